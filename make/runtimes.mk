@@ -69,4 +69,4 @@ build/bin/micropython-esp8266: $(PORT_NEEDS)
 	@$(call announce,$@)
 	@$(MAKE) $(port_flags) -C boards/ESP8266_EMULATED BUILD=$(RUNTIME_BUILD)/esp8266
 	@$(call publish,$(RUNTIME_BUILD)/esp8266/firmware.elf,$@.elf)
-	@$(call publish,boards/ESP8266_EMULATED/launch,$@)
+	@$(call publish,boards/emulator/launch,$@)
