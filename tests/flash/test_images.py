@@ -7,10 +7,15 @@ import pytest
 from flash.firmware_images import OFFSETS, image_for, partition_table
 from sealmote.errors import UserError
 from sealmote.flash import images
+from sealmote.flash.dialogue import Dialogue
 from sealmote.flash.esptool import MEGABYTE, Chip
 
 every_board = pytest.mark.parametrize("board", OFFSETS)
 C3 = Chip("ESP32_C3", 4 * MEGABYTE)
+
+
+def obtain(chip, given):
+    return images.obtain(chip, given, True, Dialogue(yes=True))
 
 
 @pytest.fixture
@@ -24,7 +29,7 @@ def refusal(tmp_path):
         file = tmp_path / "given.bin"
         file.write_bytes(data)
         with pytest.raises(UserError, match=r"\A[^\n]*given\.bin [^\n]+; [^\n]+\Z") as caught:
-            images.obtain(Chip(board, 4 * MEGABYTE), file)
+            obtain(Chip(board, 4 * MEGABYTE), file)
         return str(caught.value)
 
     return refuse
@@ -32,7 +37,7 @@ def refusal(tmp_path):
 
 @every_board
 def test_an_image_suits_its_own_chip_alone(board, good, refusal):
-    assert images.obtain(Chip(board, 4 * MEGABYTE), good(board)) == good(board)
+    assert obtain(Chip(board, 4 * MEGABYTE), good(board)) == good(board)
     for other in OFFSETS.keys() - {board}:
         line = refusal(other, good(board).read_bytes())
         assert f"is for an {board}; use an image for the {other}".replace("_", "-") in line
@@ -81,7 +86,7 @@ def test_partitions_beyond_the_flash(good, refusal):
 def test_a_path_that_is_no_file(tmp_path):
     for path in (tmp_path, tmp_path / "absent.bin"):
         with pytest.raises(UserError, match=r"cannot read .*; check the path"):
-            images.obtain(C3, path)
+            obtain(C3, path)
 
 
 @pytest.fixture
@@ -102,7 +107,7 @@ def sources(tmp_path, monkeypatch, good):
 
 def test_a_build_is_kept_until_a_source_changes_or_it_is_damaged(sources):
     def builds():
-        assert images.obtain(C3, None).read_bytes() == (sources / "result.bin").read_bytes()
+        assert obtain(C3, None).read_bytes() == (sources / "result.bin").read_bytes()
         return (sources / "calls").read_text().split().count("ESP32_C3")
 
     assert (builds(), builds()) == (1, 1)
@@ -110,14 +115,14 @@ def test_a_build_is_kept_until_a_source_changes_or_it_is_damaged(sources):
     assert (builds(), builds()) == (2, 2)
     (sources / "modules" / "new.c").write_text("int y;")
     assert builds() == 3
-    images.obtain(C3, None).write_bytes(b"")
+    obtain(C3, None).write_bytes(b"")
     assert builds() == 4
 
 
 def test_a_built_image_is_checked_too(sources):
     (sources / "result.bin").write_bytes((sources / "result.bin").read_bytes()[:-1])
     with pytest.raises(UserError, match="is truncated"):
-        images.obtain(C3, None)
+        obtain(C3, None)
 
 
 def test_another_micropython_is_another_build(sources, tmp_path, monkeypatch):
@@ -125,13 +130,13 @@ def test_another_micropython_is_another_build(sources, tmp_path, monkeypatch):
     header.parent.mkdir(parents=True)
     monkeypatch.setenv("MICROPY_DIR", str(header.parents[1]))
     header.write_text("#define MICROPY_VERSION_MINOR 25")
-    older = images.obtain(C3, None)
+    older = obtain(C3, None)
     header.write_text("#define MICROPY_VERSION_MINOR 26")
-    assert images.obtain(C3, None) != older
+    assert obtain(C3, None) != older
 
 
 def test_the_real_scripts_refusal_reaches_the_user(tmp_path, monkeypatch):
     monkeypatch.setattr(images, "cache", lambda: tmp_path)
     monkeypatch.delenv("MICROPY_DIR", raising=False)
     with pytest.raises(UserError, match=r"\AMICROPY_DIR is not set; .*an image with --image\Z"):
-        images.obtain(C3, None)
+        obtain(C3, None)

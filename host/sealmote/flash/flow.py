@@ -150,7 +150,7 @@ def _install(home: Home, request: Request, remote: Remote, dialogue: Dialogue) -
 def _write_firmware(request: Request, remote: Remote, dialogue: Dialogue) -> None:
     chip = esptool.identify(remote.port)
     dialogue.say(f"Found an {chip.board} with {chip.flash_bytes >> 20} MB on {remote.port}")
-    image = images.obtain(chip, request.image)
+    image = images.obtain(chip, request.image, False, dialogue)
     survey = None
     with suppress(Unanswered):
         remote.interrupt(_GLANCE_S, undisturbed_s=2)

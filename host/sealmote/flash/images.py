@@ -15,6 +15,7 @@ import sealnode
 
 from ..bench.build import SOURCES, cache
 from ..errors import UserError
+from .dialogue import Dialogue
 from .esptool import FAMILIES, MEGABYTE, Chip
 
 _MAGIC = 0xE9
@@ -39,7 +40,17 @@ class _UnfitError(Exception):
     """Its message goes after the image's name."""
 
 
-def obtain(chip: Chip, given: Path | None) -> Path:
+def builds(board: str, build: bool) -> bool:
+    """Whether the board gets Sealmote's own image, and not the official firmware."""
+    return board == "ESP8266" or build or bool(os.environ.get("MICROPY_DIR"))
+
+
+def needs(board: str, given: Path | None, build: bool) -> list[str]:
+    """A line for each download and tool. Changes nothing, and uses no network."""
+    return [] if given else ["MicroPython's source in MICROPY_DIR, and a toolchain"]
+
+
+def obtain(chip: Chip, given: Path | None, build: bool, dialogue: Dialogue) -> Path:
     """The given image, or one built from the sources. Either way it has been checked."""
     if given is None:
         return _built(chip)
