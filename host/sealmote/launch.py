@@ -19,7 +19,7 @@ from .errors import UserError
 from .files import write_private
 from .home import Home
 from .keys import Key, KeyFile
-from .provisioning import node_file
+from .provisioning import encode, node_file
 from .runtimes import Runtime
 from .settings import Bus, NodeSettings
 
@@ -68,7 +68,7 @@ def prepare(
         content["duration_ms"] = round(limits.seconds * 1000)
     if limits.replay:
         content["replay"] = _REPLAY
-    write_private(folder / "node.json", json.dumps(content))
+    write_private(folder / "node.json", encode(content))
 
     if runtime is not Runtime.ESP8266:
         return folder, [program]

@@ -1,6 +1,8 @@
 """What a node is given: its node.json."""
 
+import json
 import secrets
+from collections.abc import Mapping
 from typing import Any
 
 from .home import Home
@@ -41,6 +43,7 @@ def node_file(home: Home, name: str, key: Key, address: str | None = None) -> di
         "bus": node.bus,
         "pins": node.pins.model_dump(exclude_none=True),
         "i2c_device": node.i2c_device,
+        "i2c_address": node.i2c_address,
         "prefix": settings.prefix,
         "http_host": address,
         "http_port": serving.http_port,
@@ -64,6 +67,11 @@ def node_file(home: Home, name: str, key: Key, address: str | None = None) -> di
         if broker.username:
             content.update(username=broker.username, password=broker.password or "")
     return content
+
+
+def encode(content: Mapping[str, object]) -> bytes:
+    """As UTF-8, since MicroPython's json does not join an escaped surrogate pair (modjson.c)."""
+    return json.dumps(content, ensure_ascii=False).encode()
 
 
 def nodes_broker(home: Home) -> Broker | None:

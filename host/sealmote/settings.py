@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, SecretStr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
 
 from .documents import Choice, Section
 from .runtimes import Runtime
@@ -61,6 +61,14 @@ def matching(pattern: str | re.Pattern[str], rule: str) -> Callable[[str], str]:
     return checked
 
 
+def _i2c_address(given: object) -> int:
+    """TOML reads 0x76 as a number. It may also be in quotes."""
+    for address in (0x76, 0x77):
+        if str(given).strip().lower() in (str(address), hex(address)):
+            return address
+    raise ValueError("a BME280 answers at 0x76 or 0x77; give one of those")
+
+
 NodeName = Annotated[str, AfterValidator(matching(NODE_NAME, NODE_NAME_RULE))]
 # The lengths keep a node's description and its MQTT packets within their buffers.
 Host = Annotated[
@@ -113,6 +121,7 @@ class NodeSettings(Section):
     bus: Bus | None = None
     pins: Pins = Pins()
     i2c_device: int = Field(1, ge=0, le=255)
+    i2c_address: Annotated[int, BeforeValidator(_i2c_address)] | None = None
 
     @model_validator(mode="after")
     def _is_allowed(self) -> Self:

@@ -3,13 +3,16 @@
 import json
 import socket
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
 
 from sealmote.errors import UserError
 from sealmote.home import Home
+from sealmote.provisioning import encode, node_file
 from sealmote.store import database
+from support import MICROPYTHON
 from support.commands import Serve, output, refusal, report, reserved_port
 from support.wired import WiredNode, WiredObserver
 
@@ -63,6 +66,7 @@ def test_settings_read_the_same_however_they_were_saved(home, saved):
         ("[nodes.attic]\ninterval_s = -1", "interval_s: should be greater than or equal to 0"),
         ("[nodes.attic]\ninterval_s = nan", "interval_s: should be"),
         ("[nodes.attic]\ninterval_s = true", "interval_s cannot be true or false"),
+        ("[nodes.attic]\ni2c_address = 76", "attic.i2c_address: a BME280 answers at 0x76 or 0x77"),
         ("[serve]\nhttp_port = 70000", "serve.http_port: should be less than or equal to 65535"),
         ('[broker]\nhost = "mqtt://box:1883"', "broker.host: give an IPv4 address or a host name"),
         ("[broker]\nport = 1", "broker.host: missing"),
@@ -78,6 +82,23 @@ def test_a_bad_setting_is_named_and_the_file_is_left_alone(home, text, words):
         home.add_node("cellar", {})
     assert home.settings_file.read_bytes() == text.encode("latin-1")
     assert not home.key_path("cellar").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "address"), [("", None), ("i2c_address = 0x77", 0x77), ('i2c_address = "0x76"', 0x76)]
+)
+def test_the_sensors_address_reaches_the_node(home, line, address):
+    home.settings_file.write_text(f"[nodes.attic]\n{line}")
+    home.add_node("attic", {})
+    assert node_file(home, "attic", home.key_file("attic").keys[0])["i2c_address"] == address
+
+
+def test_micropython_loads_the_bytes_that_were_typed(tmp_path):
+    typed = 'shed 🐝 café "\\u0041\\ \t\x01\x7f\u2028'
+    (tmp_path / "node.json").write_bytes(encode({"wifi_ssid": typed}))
+    script = "import json; print(list(json.load(open('node.json'))['wifi_ssid'].encode()))"
+    loaded = subprocess.check_output([MICROPYTHON, "-c", script], cwd=tmp_path)
+    assert bytes(json.loads(loaded)) == typed.encode()
 
 
 @pytest.mark.parametrize("text", ["broker_password = hunter2", 'broker_password = ["hunter2"]'])

@@ -1,6 +1,5 @@
 """Moving a node to a new key, so that the observer accepts whichever one the board holds."""
 
-import json
 from collections.abc import Mapping
 
 from sealnode import counters
@@ -8,7 +7,7 @@ from sealnode import counters
 from ..errors import UserError
 from ..home import Home
 from ..keys import Key, KeyFile
-from ..provisioning import node_file
+from ..provisioning import encode, node_file
 from . import board
 from .remote import Remote
 
@@ -23,7 +22,7 @@ def give_key(
             counters.file_name(key.generation): counters.encode(boot=0, reserved=0),
             "main.py": board.MAIN,
             # Last, because its arrival is what changes the key.
-            "node.json": json.dumps({**node_file(home, name, key, address), **wifi}).encode(),
+            "node.json": encode({**node_file(home, name, key, address), **wifi}),
         }
         board.stage(remote, files)
     except BaseException:
