@@ -6,7 +6,7 @@ A cell lives only in RAM, and cannot name a key, an address or `lab`.
 import gc
 import struct
 
-from . import const
+from . import const, suite
 from .node import Node
 from .protocol import frames, records
 
@@ -108,7 +108,8 @@ def _try(given: "dict[str, Any]", board: "Board", cell: bytes) -> "tuple[int, in
     try:
         settings = _settings_for(given, cell, board.now_ms())
         board.configure(settings)
-    except (ValueError, IndexError, frames.Rejected):
+        suite.load(settings)
+    except (ValueError, IndexError, MemoryError, frames.Rejected):
         return records.REFUSED, 0
     node: Any
     if settings["profile"] == "classic":

@@ -1,12 +1,13 @@
-"""Where a node begins, in the folder that holds its node.json."""
+"""Where a node begins, in the folder that holds its node.json.
+
+The rest of the node is imported late, so that `suite.load` finds the heap in one piece.
+"""
 
 import gc
 import json
 import sys
 
-from . import const, kept, settings
-from .counters import CounterError
-from .node import Node
+from . import const, settings, suite
 
 if False:
     from typing import Any
@@ -22,7 +23,9 @@ def find_board(given: "dict[str, Any]") -> "Board":
         from .boards.cpython import CPythonBoard
 
         return CPythonBoard(given)
+    runtime = "host"
     if sys.platform.startswith("esp"):
+        runtime = "emulated"
         try:
             import emulator  # noqa: F401
         except ImportError:
@@ -31,11 +34,13 @@ def find_board(given: "dict[str, Any]") -> "Board":
             return EspBoard(given)
     from .boards.micropython import MicroPythonBoard
 
-    return MicroPythonBoard("emulated" if sys.platform == "esp8266" else "host")
+    return MicroPythonBoard(runtime)
 
 
 def live(given: "dict[str, Any]", board: "Board") -> "dict[str, int] | None":
     """All that a chip does from one reset to the next. Gives a summary when a limit is reached."""
+    from . import kept
+
     message = kept.take(board, given["seed"])
     kind, content = message[:1], message[1:]
     started = content.decode() if kind == kept.CRASH else board.reset_cause()
@@ -46,6 +51,8 @@ def live(given: "dict[str, Any]", board: "Board") -> "dict[str, int] | None":
     if given["profile"] != "sealed":
         raise ValueError("only a lab node may send readings unsealed")
     if not given["deep_sleep"]:
+        from .node import Node
+
         node = Node(given, board, started)
         node.run()
         return node.summary()
@@ -66,6 +73,8 @@ def live(given: "dict[str, Any]", board: "Board") -> "dict[str, int] | None":
 
 def supervise(given: "dict[str, Any]", board: "Board") -> "dict[str, int]":
     """A run with a limit has someone watching it, so only an endless one survives a crash."""
+    from .counters import CounterError
+
     while True:
         try:
             if summary := live(given, board):
@@ -80,6 +89,8 @@ def supervise(given: "dict[str, Any]", board: "Board") -> "dict[str, int]":
 
 
 def _restart(given: "dict[str, Any]", board: "Board", reason: str) -> None:
+    from . import kept
+
     print(reason)
     kept.leave(board, given["seed"], kept.CRASH + reason[:100].encode())
     if given["deep_sleep"]:
@@ -91,8 +102,20 @@ def _restart(given: "dict[str, Any]", board: "Board", reason: str) -> None:
     board.restart()
 
 
+def __getattr__(name: str) -> "Any":
+    """`start.Node`, for the benchmarks."""
+    if name != "Node":
+        raise AttributeError(name)
+    from .node import Node
+
+    return Node
+
+
 def main() -> None:
     given = settings.load()
+    suite.load(given)
+    from .counters import CounterError
+
     board = find_board(given)
     try:
         print(json.dumps(supervise(given, board)))
@@ -107,10 +130,11 @@ def main() -> None:
 
 def probe() -> None:
     """Prints which sensor answers, for `sealmote flash`."""
+    given = settings.load()
+    suite.load(given)
     from .protocol.backlog import Backlog
     from .sampler import Sampler
 
-    given = settings.load()
     board = find_board(given)
     try:
         sampler = Sampler(given, board, Backlog(1))

@@ -97,11 +97,12 @@ world = standins.World
 world.sensor, world.address, world.wiring = Chip(lambda: (2100, 50_000, 1_000_000)), 0x77, (4, 5)
 borrowed = before - free()
 def report():
-    from sealnode import settings, start
+    from sealnode import settings
     from sealnode.boards.esp import EspBoard
+    from sealnode.node import Node
     given = settings.load()
     given["wifi_ssid"], given["wifi_password"] = "home", "right"
-    node, least = start.Node(given, EspBoard(given)), before
+    node, least = Node(given, EspBoard(given)), before
     while not node.sampler.finished:
         node.step()
         least = min(least, free())

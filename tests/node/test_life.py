@@ -116,11 +116,12 @@ def test_the_emulated_board_sleeps_and_wakes(home, serve):
 WRAPPING = """
 import json
 from sealnode import counters, settings, start
+from sealnode.node import Node
 given = settings.load()
 board = start.find_board(given)
 board.save(counters.file_name(1), counters.encode(2**30 - 1, 2**31 - 3))
 board._now_ms = 2**30 - 700
-node = start.Node(given, board)
+node = Node(given, board)
 node.sampler.backlog.restore(2**30 - 4, 0, b"", 0)
 node.run()
 print(json.dumps(node.summary()))
