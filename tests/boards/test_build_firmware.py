@@ -1,5 +1,6 @@
 """tools/build-firmware, with stand-ins for Espressif's toolchains and for a container engine."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -35,6 +36,7 @@ class Bench:
         self.image = folder / "out put" / "node.bin"
         self.script = ROOT / "tools/build-firmware"
         self.environment = {"PATH": f"{folder}/bin", "MICROPY_DIR": f"{folder}/mp", "BOARD": "x"}
+        self.environment["XDG_CACHE_HOME"] = f"{folder}/cache"
         self.release(25)
         for library in ("axtls", "berkeley-db-1.xx", "micropython-lib", "tinyusb"):
             self.write(f"mp/lib/{library}/README.md", "")
@@ -61,7 +63,9 @@ class Bench:
 
     def run(self, board):
         command = [sys.executable, self.script, board, self.image]
-        return subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        return subprocess.run(
+            command, env=self.environment, input="", capture_output=True, text=True
+        )
 
     def builds(self, board):
         done = self.run(board)
@@ -71,7 +75,9 @@ class Bench:
     def refusal(self, board):
         done = self.run(board)
         assert done.returncode == 1
-        (line,) = done.stderr.splitlines()
+        *progress, line = done.stderr.splitlines()
+        assert line.startswith("error: ")
+        assert not re.search("error|Traceback", "".join(progress))
         return line
 
 
@@ -86,6 +92,7 @@ def test_a_wheel_builds_with_an_installed_toolchain(bench):
     with zipfile.ZipFile(next(bench.folder.glob("*.whl"))) as wheel:
         wheel.extractall(bench.folder / "site packages")
     bench.script = bench.folder / "site packages/sealmote/sources/tools/build-firmware"
+    bench.environment["PYTHONPATH"] = str(bench.folder / "site packages")
     bench.install_idf()
     bench.builds("ESP32_C3")
 
@@ -125,5 +132,3 @@ def test_each_fault_in_the_checkout_is_named(bench):
     bench.release(24)
     (bench.folder / "mp/py/mpconfig.h").replace(checkout / "py/mpconfig.h")
     assert "v1.25.0 or newer" in bench.refusal("ESP32")
-    del bench.environment["MICROPY_DIR"]
-    assert "MICROPY_DIR is not set" in bench.refusal("ESP32")

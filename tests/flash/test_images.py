@@ -1,12 +1,13 @@
 """Which images are accepted, and when one is built."""
 
 import random
+import shutil
 
 import pytest
 
 from flash.firmware_images import OFFSETS, image_for, partition_table
 from sealmote.errors import UserError
-from sealmote.flash import images
+from sealmote.flash import building, images
 from sealmote.flash.dialogue import Dialogue
 from sealmote.flash.esptool import MEGABYTE, Chip
 
@@ -91,17 +92,20 @@ def test_a_path_that_is_no_file(tmp_path):
 
 @pytest.fixture
 def sources(tmp_path, monkeypatch, good):
-    """A tree whose build script copies result.bin, and notes each call."""
+    """A tree whose build copies result.bin, and notes each call."""
     top = tmp_path / "my sources"
-    (top / "tools").mkdir(parents=True)
-    (top / "modules").mkdir()
+    (top / "modules").mkdir(parents=True)
     (top / "result.bin").write_bytes(good("ESP32_C3").read_bytes())
-    (top / "tools" / "build-firmware").write_text(
-        f"import os, shutil, sys\nos.chdir({str(top)!r})\n"
-        "print(sys.argv[1], file=open('calls', 'a'))\nshutil.copy('result.bin', sys.argv[2])\n"
-    )
-    monkeypatch.setattr(images, "SOURCES", top)
-    monkeypatch.setattr(images, "cache", lambda: tmp_path / "cache")
+
+    def build(board, output, _):
+        with (top / "calls").open("a") as calls:
+            print(board, file=calls)
+        shutil.copy(top / "result.bin", output)
+
+    monkeypatch.setattr(building, "INPUTS", {"modules": top / "modules"})
+    monkeypatch.setattr(building, "plan", lambda board: board)
+    monkeypatch.setattr(building, "build", build)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return top
 
 
@@ -135,8 +139,16 @@ def test_another_micropython_is_another_build(sources, tmp_path, monkeypatch):
     assert obtain(C3, None) != older
 
 
-def test_the_real_scripts_refusal_reaches_the_user(tmp_path, monkeypatch):
-    monkeypatch.setattr(images, "cache", lambda: tmp_path)
-    monkeypatch.delenv("MICROPY_DIR", raising=False)
-    with pytest.raises(UserError, match=r"\AMICROPY_DIR is not set; .*an image with --image\Z"):
+def test_a_builds_refusal_offers_a_given_image(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("MICROPY_DIR", str(tmp_path))
+    with pytest.raises(UserError, match=r"not a MicroPython checkout; .*an image with --image\Z"):
         obtain(C3, None)
+
+
+def test_which_boards_get_a_build(monkeypatch):
+    monkeypatch.delenv("MICROPY_DIR", raising=False)
+    assert [board for board in OFFSETS if images.builds(board, False)] == ["ESP8266"]
+    assert all(images.builds(board, True) for board in OFFSETS)
+    monkeypatch.setenv("MICROPY_DIR", "micropython")
+    assert all(images.builds(board, False) for board in OFFSETS)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
+from platformdirs import user_cache_path
 
 from ..errors import UserError
 from .jobs import inputs_as_c
@@ -19,10 +20,12 @@ _PACKAGED = _HERE.parent / "sources"  # a wheel's copy of what a checkout has at
 SOURCES = _PACKAGED if _PACKAGED.is_dir() else _HERE.parents[2]
 
 
+def user_cache() -> Path:
+    return user_cache_path("sealmote", appauthor=False).absolute()
+
+
 def cache() -> Path:
-    if SOURCES != _PACKAGED:
-        return SOURCES / "build" / "bench"
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "sealmote"
+    return user_cache() if SOURCES == _PACKAGED else SOURCES / "build" / "bench"
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,14 @@ class Dialogue:
         if not typer.confirm(f"{loss[0].upper()}{loss[1:]}. Go ahead?", err=True):
             raise UserError("stopped, and the board is as it was")
 
+    def permit(self, downloads: list[str]) -> None:
+        """Names each, even under --yes, and returns only if the user accepts them all."""
+        if not downloads:
+            return
+        for line in downloads:
+            self.say(f"Needs {line}")
+        self.confirm(f"{'that' if len(downloads) == 1 else 'those'} must be downloaded")
+
     def offer(self, question: str) -> bool:
         """--yes does not answer these, since they change the home's settings."""
         return self.interactive and typer.confirm(question, default=True, err=True)

@@ -1,43 +1,19 @@
-"""Gets a firmware image, and checks that it is whole and suits the chip."""
+"""Chooses a board's firmware image: the user's, the official one, or one that is built and kept."""
 
 import hashlib
 import os
-import struct
-import subprocess
-import sys
-from functools import reduce
-from operator import xor
 from pathlib import Path
 
 from filelock import FileLock
 
-import sealnode
-
-from ..bench.build import SOURCES, cache
+from ..bench.build import user_cache
 from ..errors import UserError
+from . import building, official
 from .dialogue import Dialogue
-from .esptool import FAMILIES, MEGABYTE, Chip
+from .esptool import Chip
+from .image_check import check
 
-_MAGIC = 0xE9
-_CHECKSUM_SEED = 0xEF
-_MOST_SEGMENTS = 16
-_ESP8266_RAM = range(0x3FFE8000, 0x40110000)
-_ESP8266_LENGTH_AT = 0x8FFC  # MicroPython's makeimg.py puts the length here, and an MD5 last
-_ESP8266_FILESYSTEM_AT = MEGABYTE
-_PARTITION_TABLE_AT = 0x8000
-_PARTITION_TABLE_BYTES = 0xC00
-_PARTITION = struct.Struct("<2sBxII20x")  # magic, type, offset, size
-_APPLICATION = 0
-_BUILD_INPUTS = ("boards", "modules", "tools/build-firmware")
 _BUILD_SETTINGS = ("MICROPY_DIR", "SEALMOTE_TOOLCHAIN_IMAGE", "IDF_PATH", "LWCRYPTO")
-_AGAIN = "download or build it again"
-_TRUNCATED = f"is truncated; {_AGAIN}"
-_DAMAGED = f"is damaged (a checksum is wrong); {_AGAIN}"
-_USE_COMBINED = "use the firmware.bin of a MicroPython build"
-
-
-class _UnfitError(Exception):
-    """Its message goes after the image's name."""
 
 
 def builds(board: str, build: bool) -> bool:
@@ -47,136 +23,53 @@ def builds(board: str, build: bool) -> bool:
 
 def needs(board: str, given: Path | None, build: bool) -> list[str]:
     """A line for each download and tool. Changes nothing, and uses no network."""
-    return [] if given else ["MicroPython's source in MICROPY_DIR, and a toolchain"]
+    if given:
+        return []
+    if not builds(board, build):
+        return [official.firmware(board).describe()]
+    if (image := _kept(board)).exists():
+        return [f"Sealmote's firmware (built before, cached as {image})"]
+    return building.needs(board)
 
 
 def obtain(chip: Chip, given: Path | None, build: bool, dialogue: Dialogue) -> Path:
-    """The given image, or one built from the sources. Either way it has been checked."""
-    if given is None:
-        return _built(chip)
-    check(chip, given)
-    return given
+    """An image that has been checked. The board is not touched."""
+    if not given and builds(chip.board, build):
+        return _built(chip, dialogue)
+    image = given or _downloaded(chip.board, dialogue)
+    check(chip, image)
+    return image
 
 
-def check(chip: Chip, image: Path) -> None:
-    room = chip.flash_bytes - FAMILIES[chip.board].offset
+def _downloaded(board: str, dialogue: Dialogue) -> Path:
+    firmware = official.firmware(board)
+    if not firmware.is_cached():
+        dialogue.permit([firmware.describe()])
+    return firmware.fetch(dialogue)
+
+
+def _built(chip: Chip, dialogue: Dialogue) -> Path:
     try:
-        with image.open("rb") as file:
-            data = file.read(room + 1)
-    except OSError as error:
-        raise UserError(f"cannot read {image} ({error.strerror}); check the path") from None
-    try:
-        _check_family(chip, data)
-        if len(data) > room:
-            raise _UnfitError(
-                f"is larger than the board's {chip.flash_bytes // MEGABYTE} MB of flash;"
-                " use a smaller image"
-            )
-        filesystem_at = _check_esp8266(data) if chip.board == "ESP8266" else _check_idf(chip, data)
-        if FAMILIES[chip.board].offset + len(data) > filesystem_at:
-            raise _UnfitError(f"would overwrite the board's files; {_USE_COMBINED}")
-    except _UnfitError as error:
-        raise UserError(f"{image} {error}") from None
-
-
-def _take(data: bytes, start: int, length: int) -> bytes:
-    if start + length > len(data):
-        raise _UnfitError(_TRUNCATED)
-    return data[start : start + length]
-
-
-def _number(data: bytes, start: int, length: int) -> int:
-    return int.from_bytes(_take(data, start, length), "little")
-
-
-def _check_family(chip: Chip, data: bytes) -> None:
-    if _number(data, 0, 1) != _MAGIC or not 0 < _number(data, 1, 1) <= _MOST_SEGMENTS:
-        raise _UnfitError(f"is not an ESP firmware image; {_USE_COMBINED}")
-    # Where the ESP8266 has its first segment's address, the others have pin settings.
-    image_id = None if _number(data, 8, 4) in _ESP8266_RAM else _number(data, 12, 2)
-    family = FAMILIES[chip.board]
-    if image_id != family.image_id:
-        names = {other.image_id: f"an {other.name}" for other in FAMILIES.values()}
-        raise _UnfitError(
-            f"is for {names.get(image_id, 'another chip')}; use an image for the {family.name}"
-        )
-
-
-def _check_segments(data: bytes, header_bytes: int) -> int:
-    """Returns where they end: after the checksum, which closes a 16-byte block."""
-    position, checksum = header_bytes, _CHECKSUM_SEED
-    for _ in range(_number(data, 1, 1)):
-        length = _number(data, position + 4, 4)
-        checksum = reduce(xor, _take(data, position + 8, length), checksum)
-        position += 8 + length
-    position |= 15
-    if _number(data, position, 1) != checksum:
-        raise _UnfitError(_DAMAGED)
-    return position + 1
-
-
-def _check_esp8266(data: bytes) -> int:
-    """Returns the flash address that the image must not pass."""
-    _check_segments(data, 8)
-    length = _number(data, _ESP8266_LENGTH_AT, 4)
-    if not _ESP8266_LENGTH_AT < length <= _ESP8266_FILESYSTEM_AT:
-        raise _UnfitError(f"is not MicroPython; {_USE_COMBINED}")
-    # The first four bytes are left out, because esptool changes them.
-    if _take(data, length, 16) != hashlib.md5(data[4:length], usedforsecurity=False).digest():
-        raise _UnfitError(_DAMAGED)
-    return _ESP8266_FILESYSTEM_AT
-
-
-def _check_idf_program(chip: Chip, data: bytes) -> None:
-    _check_family(chip, data)
-    end = _check_segments(data, 24)
-    has_digest = data[23] == 1
-    if has_digest and _take(data, end, 32) != hashlib.sha256(data[:end]).digest():
-        raise _UnfitError(_DAMAGED)
-
-
-def _check_idf(chip: Chip, data: bytes) -> int:
-    """Bootloader, partition table, application. Returns where the application's partition ends."""
-    offset = FAMILIES[chip.board].offset
-    _check_idf_program(chip, data)
-    table = _take(data, _PARTITION_TABLE_AT - offset, _PARTITION_TABLE_BYTES)
-    partitions: list[tuple[int, int, int]] = []
-    for index, (magic, kind, start, size) in enumerate(_PARTITION.iter_unpack(table)):
-        at = index * _PARTITION.size
-        if magic == b"\xaa\x50":
-            partitions.append((kind, start, start + size))
-            continue
-        digest = hashlib.md5(table[:at], usedforsecurity=False).digest()
-        if magic == b"\xeb\xeb" and table[at + 16 : at + 32] != digest:
-            raise _UnfitError(_DAMAGED)
-        break
-    applications = [(start, end) for kind, start, end in partitions if kind == _APPLICATION]
-    if not applications:
-        raise _UnfitError(f"has no bootloader and partition table; {_USE_COMBINED}")
-    needed = max(end for _, _, end in partitions)
-    if needed > chip.flash_bytes:
-        raise _UnfitError(
-            f"is laid out for {-(-needed // MEGABYTE)} MB of flash;"
-            f" use an image for the board's {chip.flash_bytes // MEGABYTE} MB"
-        )
-    start, end = min(applications)
-    _check_idf_program(chip, data[start - offset :])
-    return end
-
-
-def _built(chip: Chip) -> Path:
-    folder = cache() / "images"
-    image = folder / f"{chip.board}-{_sources_digest()[:16]}.bin"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / "lock"):
-            if not image.exists() or not _is_fit(chip, image):
-                _build(chip, image)
+        image = _kept(chip.board)
+        image.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(image.with_name("lock")):
+            if not _is_fit(chip, image):
+                draft = image.with_name(f"{chip.board}.bin")
+                building.build(_plan(chip.board), draft, dialogue)
+                check(chip, draft)
+                draft.replace(image)
     except OSError as error:
         raise UserError(
             f"cannot build firmware ({error.filename}: {error.strerror}); give one with --image"
         ) from None
     return image
+
+
+def _plan(board: str) -> building.Plan:
+    try:
+        return building.plan(board)
+    except UserError as error:
+        raise UserError(f"{error}, or give an image with --image") from None
 
 
 def _is_fit(chip: Chip, image: Path) -> bool:
@@ -187,23 +80,10 @@ def _is_fit(chip: Chip, image: Path) -> bool:
     return True
 
 
-def _build(chip: Chip, image: Path) -> None:
-    draft = image.with_name(f"{chip.board}.bin")
-    draft.unlink(missing_ok=True)
-    command = [sys.executable, str(SOURCES / "tools" / "build-firmware"), chip.board, str(draft)]
-    done = subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
-    )
-    if done.returncode:
-        said = done.stderr.strip().rpartition("\n")[2].removeprefix("error: ")
-        raise UserError(f"{said or 'the build was stopped'}, or give an image with --image")
-    check(chip, draft)
-    draft.replace(image)
-
-
-def _sources_digest() -> str:
+def _kept(board: str) -> Path:
+    """Named by all that a build depends on."""
     digest = hashlib.sha256(repr([os.environ.get(name) for name in _BUILD_SETTINGS]).encode())
-    tops = [*(SOURCES / name for name in _BUILD_INPUTS), Path(sealnode.__file__).parent]
+    tops = [*building.INPUTS.values(), Path(building.__file__), official.FILE]
     if checkout := os.environ.get("MICROPY_DIR"):
         # The core changes with each release, and git logs each move to another commit.
         tops += [Path(checkout).expanduser() / name for name in ("py", ".git/logs/HEAD")]
@@ -212,4 +92,4 @@ def _sources_digest() -> str:
             relative = file.relative_to(top.parent)
             if file.is_file() and "__pycache__" not in relative.parts:
                 digest.update(bytes(relative) + b"\0" + hashlib.sha256(file.read_bytes()).digest())
-    return digest.hexdigest()
+    return user_cache() / "images" / f"{board}-{digest.hexdigest()[:16]}.bin"
