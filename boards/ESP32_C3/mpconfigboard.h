@@ -1,4 +1,10 @@
+// A port may include this twice, and the generic board's name would then clash with ours.
+#ifndef SEALMOTE_MPCONFIGBOARD_H
+#define SEALMOTE_MPCONFIGBOARD_H
+
 #include "boards/ESP32_GENERIC_C3/mpconfigboard.h"
 
 #undef MICROPY_HW_BOARD_NAME
 #define MICROPY_HW_BOARD_NAME "Sealmote node"
+
+#endif

@@ -2,5 +2,8 @@
 USER_C_MODULES := $(abspath $(BOARD_DIR)/../../modules)
 FROZEN_MANIFEST := $(abspath $(BOARD_DIR)/manifest.py)
 
+# Up to 1.28 the port does not name the chip to esptool, and esptool 5 does not guess it.
+export ESPTOOL_CHIP := esp8266
+
 include boards/ESP8266_GENERIC/mpconfigboard.mk
 include boards/ESP8266_GENERIC/mpconfigvariant.mk

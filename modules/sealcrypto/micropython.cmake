@@ -3,8 +3,17 @@
 #
 # SEALCRYPTO_MBEDTLS lists the primitives to take from the port's mbedTLS.
 
+if(CMAKE_VERSION VERSION_LESS 3.18)
+    message(FATAL_ERROR "sealcrypto needs CMake 3.18 or newer, to be compiled at -Os")
+endif()
+
+# ESP-IDF runs these on the chip's accelerators. Our API promises 192-bit keys and a 128-bit counter,
+# and an AES accelerator with DMA counts in 32 bits (aes_hal_mode_init, in ESP-IDF's aes_hal.c).
 if(NOT DEFINED SEALCRYPTO_MBEDTLS AND ESP_PLATFORM)
-    set(SEALCRYPTO_MBEDTLS aes sha256) # ESP-IDF runs these on the chip's accelerators
+    set(SEALCRYPTO_MBEDTLS sha256)
+    if(CONFIG_SOC_AES_SUPPORT_AES_192 AND NOT CONFIG_SOC_AES_SUPPORT_DMA)
+        list(APPEND SEALCRYPTO_MBEDTLS aes)
+    endif()
 endif()
 
 set(sealcrypto_dir ${CMAKE_CURRENT_LIST_DIR})
@@ -34,6 +43,8 @@ target_include_directories(usermod_sealcrypto INTERFACE
     ${sealcrypto_dir}/include ${sealcrypto_generated})
 target_compile_definitions(usermod_sealcrypto INTERFACE
     SEALCRYPTO_BACKEND_NAME=${sealcrypto_backend})
-# The ESP32 port builds at -O2, but the constant-time checks are of code built at -Os.
-set_source_files_properties(${sealcrypto_sources} PROPERTIES COMPILE_OPTIONS -Os)
+# The constant-time checks are of code built at -Os. The ESP32 port compiles these files at -O2 in
+# this folder, and up to 1.27 again at -O0 in the top one, whose copy is the one that is linked.
+set_source_files_properties(${sealcrypto_sources} DIRECTORY . ${CMAKE_SOURCE_DIR}
+    PROPERTIES COMPILE_OPTIONS -Os)
 target_link_libraries(usermod INTERFACE usermod_sealcrypto)

@@ -1,7 +1,9 @@
 """The ESP32 boards and micropython.cmake, through CMake."""
 
 import ctypes
+import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -13,10 +15,16 @@ TOP = Path(os.environ.get("MICROPY_DIR") or BUILD / "src/micropython")
 
 
 def configure(folder, board, *options):
-    command = ["cmake", "-S", Path(__file__).parent / "cmake", "-B", folder, *options]
+    command = ["cmake", "-S", Path(__file__).parent / "cmake", "-B", folder, f"-DCHIP={board}"]
     command += [f"-DMICROPY_DIR={TOP}", f"-DMICROPY_BOARD_DIR={ROOT}/boards/{board}"]
-    command += [f"-DUNIX_BUILD={BUILD}/runtimes/unix"]
+    command += [f"-DUNIX_BUILD={BUILD}/runtimes/unix", *options]
     return subprocess.run(command, capture_output=True, text=True)
+
+
+def compilations(folder, board, *options):
+    done = configure(folder, board, *options)
+    assert done.returncode == 0, done.stderr
+    return json.loads((folder / "compile_commands.json").read_text())
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +48,31 @@ def test_a_board_extends_the_generic_one(folder, board, target):
     assert settings["CONFIG_MBEDTLS_HARDWARE_AES"] == settings["CONFIG_MBEDTLS_HARDWARE_SHA"] == "y"
     assert settings["CONFIG_ESPTOOLPY_FLASHSIZE_4MB"] == "y"
     assert not settings.get("CONFIG_ESPTOOLPY_FLASHSIZE_8MB")
+
+
+def test_every_copy_of_our_c_is_compiled_at_os(folder, monkeypatch):
+    monkeypatch.setenv("LWCRYPTO", "1")
+    levels = {}
+    for entry in compilations(folder, "ESP32_C3"):
+        module = Path(entry["file"]).relative_to(ROOT / "modules").parts[0]
+        last = ["-O0", *re.findall(r" (-O\w*)", entry["command"])][-1]
+        levels.setdefault((module, entry["directory"]), set()).add(last)
+    assert levels == {
+        (module, str(place)): {"-Os"}
+        for module in ("sealcrypto", "lwcrypto")
+        for place in (folder, folder / "main")
+    }
+
+
+# The S2 is no board of ours. It has 192-bit keys, but a 32-bit counter.
+@pytest.mark.parametrize("chip", ["ESP32", "ESP32_S2", "ESP32_S3", "ESP32_C3"])
+def test_aes_is_ours_unless_the_hardware_does_all_of_it(folder, chip):
+    files = {entry["file"] for entry in compilations(folder, "ESP32", f"-DCHIP={chip}")}
+    names = {file.removeprefix(f"{ROOT}/modules/sealcrypto/") for file in files}
+    assert "with_mbedtls/sha256.c" in names
+    assert names & {"with_mbedtls/aes.c", "ours/aes_ctr.c"} == {
+        "with_mbedtls/aes.c" if chip == "ESP32" else "ours/aes_ctr.c"
+    }
 
 
 def test_the_module_builds_and_passes_its_selftest(folder):

@@ -4,10 +4,12 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from flash.firmware_images import image_for
 from support import BUILD, ROOT
 
 HERE = Path(__file__).parent
@@ -97,6 +99,15 @@ def test_no_narrow_load_reads_flash(built):
     from_ram, from_flash = narrow_reads(program)
     assert from_flash == set()
     assert from_ram == {address for address, _ in loads}
+
+
+def test_the_port_makes_its_image_with_our_esptool(tmp_path, tmp_path_factory):
+    expected = image_for("ESP8266", tmp_path_factory)
+    program = shutil.copy(expected.with_name("application.elf"), tmp_path / "firmware.elf")
+    command = ["make", "-s", f"BUILD={tmp_path}", f"BOARD_DIR={ROOT}/boards/ESP8266"]
+    command += [f"--old-file={program}", tmp_path / "firmware.bin"]
+    output(*command, cwd=PORT, env={"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"})
+    assert (tmp_path / "firmware.bin").read_bytes() == expected.read_bytes()
 
 
 def test_a_field_element_in_flash_is_caught(built):

@@ -189,8 +189,7 @@ def _compile(plan: Plan, work: Path, dialogue: Dialogue) -> _Step:
         # The toolchains bring an esptool.py for Python 2. The port prefers an `esptool`.
         _write_launcher(work / "bin/esptool", "-P", "-m", "esptool")
     compiler = [toolchain.unpack(dialogue)] if isinstance(toolchain, Ready) else []
-    # Up to 1.28 the port does not name the chip, and esptool 5 does not guess it.
-    return command, _path_with(work / "bin", *compiler) | {"ESPTOOL_CHIP": "esp8266"}
+    return command, _path_with(work / "bin", *compiler)
 
 
 def _recipe(board: str, top: Path, work: Path, has_mpy_cross: bool = False) -> str:
