@@ -1,9 +1,10 @@
 """tools/build-firmware, with stand-ins for Espressif's toolchains and for a container engine."""
 
-import re
 import shutil
 import subprocess
 import sys
+import sysconfig
+import venv
 import zipfile
 from pathlib import Path
 
@@ -34,6 +35,7 @@ class Bench:
     def __init__(self, folder):
         self.folder = folder
         self.image = folder / "out put" / "node.bin"
+        self.python = sys.executable
         self.script = ROOT / "tools/build-firmware"
         self.environment = {"PATH": f"{folder}/bin", "MICROPY_DIR": f"{folder}/mp", "BOARD": "x"}
         self.environment["XDG_CACHE_HOME"] = f"{folder}/cache"
@@ -62,7 +64,7 @@ class Bench:
         self.environment["IDF_PATH"] = str(self.folder)
 
     def run(self, board):
-        command = [sys.executable, self.script, board, self.image]
+        command = [self.python, self.script, board, self.image]
         return subprocess.run(
             command, env=self.environment, input="", capture_output=True, text=True
         )
@@ -71,13 +73,12 @@ class Bench:
         done = self.run(board)
         assert done.returncode == 0, done.stderr
         assert self.image.read_text() == (ROOT / "boards" / board / "manifest.py").read_text()
+        return done.stderr
 
-    def refusal(self, board):
+    def refusal(self, board, lines_before=0):
         done = self.run(board)
         assert done.returncode == 1
-        *progress, line = done.stderr.splitlines()
-        assert line.startswith("error: ")
-        assert not re.search("error|Traceback", "".join(progress))
+        (line,) = done.stderr.splitlines()[lines_before:]
         return line
 
 
@@ -89,19 +90,37 @@ def bench(tmp_path):
 def test_a_wheel_builds_with_an_installed_toolchain(bench):
     uv = Path(sys.executable).with_name("uv")
     subprocess.run([uv, "-q", "build", "--wheel", "--out-dir", bench.folder, ROOT], check=True)
+    venv.create(bench.folder / "my venv", symlinks=True)
+    packages = next(bench.folder.glob("my venv/lib/*/site-packages"))
     with zipfile.ZipFile(next(bench.folder.glob("*.whl"))) as wheel:
-        wheel.extractall(bench.folder / "site packages")
-    bench.script = bench.folder / "site packages/sealmote/sources/tools/build-firmware"
-    bench.environment["PYTHONPATH"] = str(bench.folder / "site packages")
+        wheel.extractall(packages)
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    bench.script = packages / "sealmote/sources/tools/build-firmware"
+    bench.python = Path(sys.executable).resolve()  # outside any venv, as its first line may find
     bench.install_idf()
-    bench.builds("ESP32_C3")
+    assert "not checked by Sealmote" in bench.builds("ESP32_C3")
 
 
 def test_a_container_builds_when_nothing_is_installed(bench):
     bench.write("bin/docker", "#!/bin/sh\nexit 1\n")  # a client with no daemon
     bench.write("bin/podman", ENGINE)
-    bench.builds("ESP8266")
+    assert "esp-open-sdk will run unchecked" in bench.builds("ESP8266")
     assert "image docker.io/larsks/esp-open-sdk" in Path(f"{bench.image}.log").read_text()
+    bench.release(29)
+    assert "container has too old an esptool" in bench.refusal("ESP8266")
+
+
+@pytest.mark.parametrize(
+    ("minor", "chosen", "image"),
+    [(25, "", "espressif/idf:v5.4"), (28, "", "espressif/idf:v5.5.1@sha256:"), (28, "own", "own")],
+)
+def test_the_container_suits_the_release(bench, minor, chosen, image):
+    bench.write("bin/docker", ENGINE)
+    bench.release(minor)
+    bench.environment["SEALMOTE_TOOLCHAIN_IMAGE"] = chosen
+    bench.python = Path(sys.executable).resolve()  # so it must find the checkout's .venv
+    assert ("will run unchecked" in bench.builds("ESP32")) == ("@" not in image)
+    assert image in Path(f"{bench.image}.log").read_text()
 
 
 def test_a_failed_build_names_its_log_and_keeps_the_old_image(bench):
@@ -109,7 +128,7 @@ def test_a_failed_build_names_its_log_and_keeps_the_old_image(bench):
     bench.write("sdk/usr/include/user_interface.h", "")
     bench.write("mp/ports/esp8266/Makefile", "$(error iram is full)\n")
     bench.write("out put/node.bin", "old")
-    assert bench.refusal("ESP8266").endswith(f"see {bench.image}.log")
+    assert bench.refusal("ESP8266", lines_before=1).endswith(f"see {bench.image}.log")
     assert "iram is full" in Path(f"{bench.image}.log").read_text()
     assert bench.image.read_text() == "old"
 
