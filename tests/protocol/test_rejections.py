@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sealmote.keys import Key
+from sealmote.observer.core import Arrival
 from sealnode.protocol import frames, noise, records
 from sealnode.protocol.contents import Contents
 from sealnode.protocol.frames import Rejected
@@ -134,6 +135,26 @@ def test_replays_are_still_refused_after_a_restart(observer, live):
     assert observer.answer("attic", live.hello) is None
     assert observer.answer("attic", live.data) is None
     assert observer.status("attic").rejected == {"replayed": 1, "unknown_session": 1}
+
+
+@pytest.mark.parametrize(("copies", "rejected"), [(1, {}), (3, {"unknown_session": 4})])
+def test_a_node_that_outlives_the_observer_raises_no_alarm(observer, live, copies, rejected):
+    observer.restart()
+    live.take()
+    while (frame := live.next_frame())[0] == frames.DATA:
+        observer.observer.handle([Arrival.now("attic", frame)] * copies)
+    observer.observer.handle([Arrival.now("attic", frame)])
+    live.receive(observer.replies.pop())
+    observer.observer.handle([Arrival.now("attic", live.next_frame())], last=True)
+    assert len(observer.rows()) == 2
+    assert observer.status("attic").rejected == rejected
+
+
+def test_frames_of_the_last_session_count_if_no_new_one_follows(observer, live):
+    observer.restart()
+    arrival = Arrival.now("attic", live.data)
+    observer.observer.handle([arrival._replace(received_us=arrival.received_us - 301_000_000)])
+    assert observer.status("attic").rejected == {"unknown_session": 1}
 
 
 def test_frames_do_not_carry_over_to_another_name_even_with_its_key(home, observer, live):

@@ -77,7 +77,7 @@ class WiredNode:
 class WiredObserver:
     def __init__(self, home):
         self.home = home
-        self._replies = []
+        self.replies = []
         self._start()
 
     def __enter__(self):
@@ -89,7 +89,7 @@ class WiredObserver:
     def _start(self):
         self.store = Writer(self.home.store_file, 0, "test", "openssl", "none")
         self.observer = Observer(
-            self.home, self.store, "sealmote", lambda _, f: self._replies.append(f)
+            self.home, self.store, "sealmote", lambda _, f: self.replies.append(f)
         )
 
     def restart(self):
@@ -102,7 +102,7 @@ class WiredObserver:
 
     def answer(self, name, frame):
         self.observer.handle([Arrival.now(name, frame)], last=True)
-        return self._replies.pop() if self._replies else None
+        return self.replies.pop() if self.replies else None
 
     def exchange(self, node):
         """Carries one frame up and its reply down, and returns both."""

@@ -19,6 +19,7 @@ from ..store.writer import Boot, Message, Setup, Writer
 from . import cells, envelopes
 from .exchanges import Exchange, Exchanges
 from .roster import Peer, Roster
+from .stragglers import Stragglers
 
 _log = logging.getLogger(__name__)
 _TALLY_US = 1_000_000  # rejections alone are written no more often, so that junk costs no disk
@@ -67,6 +68,7 @@ class Observer:
         self._reply = reply
         self._classic = classic
         self._rejections: Counter[tuple[str, str]] = Counter()
+        self._stragglers = Stragglers()
         self._tally_at_us = 0
         self._store_fault = ""
 
@@ -84,8 +86,11 @@ class Observer:
             try:
                 if verified := self._verify(arrival):
                     accepted.append(verified)
+                    self._stragglers.excuse(arrival.node)
             except Rejected as rejection:
                 self.reject(arrival.node, rejection.args[0])
+        for node, count in self._stragglers.overdue(now_us, last).items():
+            self.reject(node, "unknown_session", count)
         if accepted or classic or (self._rejections and (last or now_us >= self._tally_at_us)):
             self._tally_at_us = now_us + _TALLY_US
             self._commit(accepted, classic)
@@ -117,6 +122,10 @@ class Observer:
             else:
                 self._reply(arrival.node, welcome)
                 return None
+        if set(causes) == {"unknown_session"} and self._stragglers.hold(
+            arrival.node, peer, arrival.frame, arrival.received_us
+        ):
+            return None
         # The key that came nearest to accepting it says the most.
         raise Rejected(min(causes, key=lambda c: ("unknown_session", "bad_tag").count(c)))
 
