@@ -67,7 +67,7 @@ def _settings(home: Home, name: str, address: str | None) -> dict[str, Any]:
         "serve": {"http_port": serving.http_port, "mqtt_port": serving.mqtt_port},
         "nodes": {name: {"bus": Bus.I2C.value} | table},
     }
-    if broker := nodes_broker(home):
+    if broker := nodes_broker(home, address):
         small["broker"] = {"host": broker.host, "port": broker.port}
         if broker.username:
             small["broker"]["username"] = broker.username

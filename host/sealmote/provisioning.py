@@ -1,6 +1,7 @@
 """What a node is given: its node.json."""
 
 import json
+import re
 import secrets
 from collections.abc import Mapping
 from typing import Any
@@ -19,7 +20,7 @@ _DRAIN_MS = 30_000  # how long a finite run waits for its last acknowledgements
 def node_file(home: Home, name: str, key: Key, address: str | None = None) -> dict[str, Any]:
     """`address` is this machine's, as a node elsewhere must dial it."""
     settings, node, serving = home.settings(), home.node(name), home.serving()
-    address = address or local_address(serving.listen)
+    elsewhere, address = address, address or local_address(serving.listen)
     content: dict[str, Any] = {
         "format": 1,
         "name": name,
@@ -41,7 +42,7 @@ def node_file(home: Home, name: str, key: Key, address: str | None = None) -> di
         "cpu_mhz": node.cpu_mhz,
         "wifi_power_saving": node.wifi_power_saving,
         "bus": node.bus,
-        "pins": node.pins.model_dump(exclude_none=True),
+        "pins": node.pins.numbers(),
         "i2c_device": node.i2c_device,
         "i2c_address": node.i2c_address,
         "prefix": settings.prefix,
@@ -56,13 +57,13 @@ def node_file(home: Home, name: str, key: Key, address: str | None = None) -> di
     if node.lab:
         classic = settings.classic
         content.update(
-            key_host=classic.key_server or address,
+            key_host=from_elsewhere(classic.key_server or address, elsewhere),
             key_port=classic.key_server_port if classic.key_server else serving.http_port,
-            ntp_host=classic.ntp_server,
+            ntp_host=classic.ntp_server and from_elsewhere(classic.ntp_server, elsewhere),
             ntp_port=classic.ntp_port,
             utc_offset_minutes=classic.utc_offset_minutes,
         )
-    if broker := nodes_broker(home):
+    if broker := nodes_broker(home, elsewhere):
         content.update(mqtt_host=broker.host, mqtt_port=broker.port)
         if broker.username:
             content.update(username=broker.username, password=broker.password or "")
@@ -74,8 +75,18 @@ def encode(content: Mapping[str, object]) -> bytes:
     return json.dumps(content, ensure_ascii=False).encode()
 
 
-def nodes_broker(home: Home) -> Broker | None:
-    """An outside broker as nodes reach it, which is without TLS."""
+def is_own(host: str) -> bool:
+    """Whether the host means the machine that dials it."""
+    return bool(re.fullmatch(r"(.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0", host.lower()))
+
+
+def from_elsewhere(host: str, address: str | None) -> str:
+    """A host in the settings, as a node must dial it if it knows this machine as `address`."""
+    return address if address and is_own(host) else host
+
+
+def nodes_broker(home: Home, address: str | None = None) -> Broker | None:
+    """An outside broker as nodes reach it, which is without TLS. Those here give no `address`."""
     section, passwords = home.settings().broker, home.secrets()
     if not section:
         return None
@@ -85,4 +96,5 @@ def nodes_broker(home: Home) -> Broker | None:
     if not username and not section.tls:
         username, password = section.username, passwords.broker_password
     secret = password.get_secret_value() if username and password else None
-    return Broker(section.host, port, "outside", username, secret)
+    host = from_elsewhere(section.node_host or section.host, address) if address else section.host
+    return Broker(host, port, "outside", username, secret)

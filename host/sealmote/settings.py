@@ -1,7 +1,9 @@
 """What sealmote.toml and secrets.toml may hold. docs/home.md describes each key."""
 
+import ipaddress
 import re
 from collections.abc import Callable
+from itertools import combinations
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
@@ -41,6 +43,11 @@ class Bus(Choice):
     SIMULATED = "simulated"
 
 
+BUS_ROLES = {Bus.I2C: ("sda", "scl"), Bus.SPI: ("sck", "mosi", "miso", "cs")}
+# As NodeMCU and D1 mini boards print them.
+_ESP8266_LABELS = {f"D{n}": gpio for n, gpio in enumerate((16, 5, 4, 0, 2, 14, 12, 13, 15))}
+
+
 class Profile(Choice):
     SEALED = "sealed"
     CLASSIC = "classic"
@@ -69,6 +76,29 @@ def _i2c_address(given: object) -> int:
     raise ValueError("a BME280 answers at 0x76 or 0x77; give one of those")
 
 
+def _whole_address(host: str) -> str:
+    """No name ends in a number, so such a host is meant as an address."""
+    if host.rpartition(".")[2].isdigit():
+        try:
+            ipaddress.IPv4Address(host)
+        except ValueError:
+            raise ValueError(
+                "an IPv4 address is four numbers from 0 to 255, with no zero in front; correct it"
+            ) from None
+    return host
+
+
+def _pin(given: object) -> int | str:
+    """A label stays as it is, since it means another GPIO on the boards of other chips."""
+    text = str(given).strip().upper()
+    if text in _ESP8266_LABELS:
+        return text
+    number = re.fullmatch(r"(?:GPIO|IO)? ?(\d+)(?:\.0)?", text)
+    if not number or int(number[1]) > 48:
+        raise ValueError('give a GPIO number from 0 to 48, or an ESP8266 board\'s "D0" to "D8"')
+    return int(number[1])
+
+
 NodeName = Annotated[str, AfterValidator(matching(NODE_NAME, NODE_NAME_RULE))]
 # The lengths keep a node's description and its MQTT packets within their buffers.
 Host = Annotated[
@@ -79,6 +109,7 @@ Host = Annotated[
             "give an IPv4 address or a host name of at most 64 characters, with no port",
         )
     ),
+    AfterValidator(_whole_address),
 ]
 Prefix = Annotated[
     str,
@@ -90,11 +121,11 @@ Prefix = Annotated[
     ),
 ]
 Port = Annotated[int, Field(ge=0, le=65535)]
-Pin = Annotated[int | None, Field(ge=0, le=48)]
+Pin = Annotated[int | str, BeforeValidator(_pin)] | None
 
 
 class Pins(Section):
-    """GPIO numbers. Those left out are the board's defaults."""
+    """GPIO numbers or labels. Those left out are the board's defaults."""
 
     sda: Pin = None
     scl: Pin = None
@@ -102,6 +133,21 @@ class Pins(Section):
     mosi: Pin = None
     miso: Pin = None
     cs: Pin = None
+
+    def numbers(self) -> dict[str, int]:
+        given = self.model_dump(exclude_none=True)
+        return {role: _ESP8266_LABELS.get(pin, pin) for role, pin in given.items()}
+
+    @model_validator(mode="after")
+    def _differ(self) -> Self:
+        numbers = self.numbers()
+        for roles in BUS_ROLES.values():
+            for one, other in combinations([role for role in roles if role in numbers], 2):
+                if numbers[one] == numbers[other]:
+                    raise ValueError(
+                        f"{one} and {other} are both GPIO {numbers[one]}; give each its own"
+                    )
+        return self
 
 
 class NodeSettings(Section):
@@ -162,6 +208,7 @@ class _BrokerAddress(Section):
 class BrokerSettings(_BrokerAddress):
     """Nodes have no TLS, so they may need another port, and should have another account."""
 
+    node_host: Host | None = None
     node_port: int | None = Field(default=None, ge=1, le=65535)
     node_username: str | None = Field(default=None, max_length=64)
 
