@@ -23,13 +23,13 @@ def _python(*arguments):
     subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True)
 
 
-def _elf(path, board, sizes):
+def _elf(path, board, sizes, text=b""):
     """A 32-bit ELF file with a section of each size, at the chip's addresses."""
     generator = random.Random(board)
     body, sections = b"\0.s\0", [bytes(40), struct.pack("<10I", 1, 3, 0, 0, 52, 4, 0, 0, 1, 0)]
     for address, size in zip(ADDRESSES[board], sizes, strict=False):
         sections.append(struct.pack("<10I", 1, 1, 6, address, 52 + len(body), size, 0, 0, 4, 0))
-        body += generator.randbytes(size)
+        body += text + generator.randbytes(size - len(text))
     machine = 243 if board == "ESP32_C3" else 94
     at = 52 + len(body)
     fields = (2, machine, 1, ADDRESSES[board][1], at, at, 0, 52, 32, 1, 40, len(sections), 1)
@@ -48,7 +48,9 @@ def partition_table(flash_bytes=4 << 20):
 def make_image(board, folder):
     """Writes folder/firmware.bin. An ESP32's application alone is left in application.bin."""
     image = folder / "firmware.bin"
-    _elf(folder / "application.elf", board, (400, 3000, 50000))
+    # An ESP8266's is ours, so it lists the node as tools/mpy-tool.py does. The others are stock.
+    frozen = b"sealnode/__init__.py\0sealnode/start.py\0" if board == "ESP8266" else b""
+    _elf(folder / "application.elf", board, (400, 3000, 50000), frozen)
     if board == "ESP8266":
         parts = sorted(folder.glob("application*-0x*.bin"))
         _python(PORTS / "esp8266" / "makeimg.py", *parts, image)

@@ -9,15 +9,17 @@ import os
 import select
 import struct
 import threading
-import tty
 import zlib
 from dataclasses import dataclass
 from functools import reduce
 from operator import xor
 
+from support.usb_port import UsbPort
+
 MEGABYTE = 1 << 20
 SECTOR = 4096
 
+FLASH_BEGIN = 0x02
 MEM_BEGIN, MEM_END, MEM_DATA, SYNC, WRITE_REG, READ_REG, SPI_SET_PARAMS = range(0x05, 0x0C)
 SPI_ATTACH = 0x0D
 CHANGE_BAUD, DEFLATE_BEGIN, DEFLATE_DATA, DEFLATE_END, MD5, SECURITY_INFO = range(0x0F, 0x15)
@@ -52,7 +54,7 @@ class RefusedError(Exception):
     pass
 
 
-class RomLoader:
+class RomLoader(UsbPort):
     """`with RomLoader("ESP32") as chip:` serves chip.port. Its attributes inject faults."""
 
     def __init__(self, board, flash_bytes=4 * MEGABYTE, fill=0xFF):
@@ -65,9 +67,7 @@ class RomLoader:
         self.bauds_written_at = []
         self.unfinished = b""  # the start of a frame
         self._reset()
-        self.master, self._slave = os.openpty()
-        tty.setraw(self._slave)
-        self.port = os.ttyname(self._slave)
+        super().__init__()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._serve, daemon=True)
 
@@ -78,8 +78,11 @@ class RomLoader:
     def __exit__(self, *_):
         self._stopping.set()
         self._thread.join()
-        os.close(self.master)
-        os.close(self._slave)
+        self.close()
+
+    def replugged(self):
+        self.unfinished = b""
+        self._reset()
 
     def _reset(self):
         self._stub, self._baud = False, 115200
@@ -87,8 +90,12 @@ class RomLoader:
 
     def _serve(self):
         while not self._stopping.is_set():
-            if select.select([self.master], [], [], 0.05)[0]:
-                self.receive(os.read(self.master, 65536))
+            self.idle()
+            if select.select([self.master], [], [], 0)[0] and (received := self.take()):
+                self.receive(received)
+
+    def idle(self):
+        select.select([self.master], [], [], 0.05)
 
     def receive(self, received):
         *frames, self.unfinished = (self.unfinished + received).split(b"\xc0")
@@ -143,6 +150,8 @@ class RomLoader:
             self._baud = words[0]
         elif command == ERASE_FLASH:
             self._erase(0, len(self.flash))
+        elif command == FLASH_BEGIN:  # with no size, it only wakes an ESP8266's flash
+            self._erase(words[3], words[0])
         elif command == DEFLATE_BEGIN:
             size, _, _, self._address = words
             self._erase(self._address, size)

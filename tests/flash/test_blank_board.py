@@ -1,58 +1,13 @@
 """The whole command on one port: esptool meets the bootloader, then mpremote the emulated board."""
 
 import json
-import os
-import socket
-import subprocess
-import threading
 
 import pytest
 
+from flash.blank_board import BlankBoard
 from flash.firmware_images import image_for
-from flash.rom_loader import RomLoader
 from sealmote.home import Home
-from support import ESP8266
 from support.commands import fixed_ports, run
-
-OLD = 0x5A
-
-
-class BlankBoard(RomLoader):
-    """Has no prompt until its flash holds the image. The emulated board then plays the image."""
-
-    def __init__(self, image, folder):
-        super().__init__("ESP8266", fill=OLD)
-        self._image, self._folder = image.read_bytes(), folder
-        self._process = None
-
-    def receive(self, received):
-        knocked = not self.unfinished and received[0] in b"\x02\x03"
-        if knocked and not self._process and self.flash.startswith(self._image[4:], 4):
-            self._boot()
-        if self._process:
-            self._line.sendall(received)
-        elif not knocked:
-            super().receive(received)
-
-    def _boot(self):
-        self._line, far = socket.socketpair()
-        with far:
-            words = [ESP8266, "--flash", self._folder / "files.img"]
-            self._process = subprocess.Popen(words, stdin=far, stdout=far)
-        self._console = threading.Thread(target=self._carry_console)
-        self._console.start()
-
-    def _carry_console(self):
-        while printed := self._line.recv(4096):
-            os.write(self.master, printed)
-
-    def __exit__(self, *_):
-        if self._process:
-            self._process.kill()
-            self._process.wait()
-            self._console.join()
-            self._line.close()
-        super().__exit__()
 
 
 @pytest.fixture
@@ -85,5 +40,5 @@ def test_a_truncated_image_is_refused_before_anything_is_erased(home, image, tmp
         result = run(home, "flash", "attic", "--port", board.port, "--image", str(short), "--yes")
     assert result.returncode
     assert result.stderr.splitlines()[-1].endswith("is truncated; download or build it again")
-    assert board.flash.count(OLD) == len(board.flash)
+    assert board.is_untouched()
     assert not home.settings().nodes

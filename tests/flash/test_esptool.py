@@ -9,10 +9,11 @@ import pytest
 import serial
 
 from flash.firmware_images import OFFSETS, image_for
-from flash.rom_loader import MEGABYTE, SECTOR, RomLoader
+from flash.rom_loader import DEFLATE_DATA, ERASE_FLASH, MEGABYTE, SECTOR, SYNC, RomLoader
 from sealmote.errors import UserError
 from sealmote.flash import esptool, ports
 from sealmote.flash.esptool import Chip
+from sealmote.flash.ports import Port
 
 OLD = 0x5A  # what the flash held before
 C3 = Chip("ESP32_C3", 4 * MEGABYTE)
@@ -51,9 +52,9 @@ def test_the_image_lands_at_the_chips_offset_and_nothing_else_changes(
     image = image_for(board, tmp_path_factory)
     progress = []
     with RomLoader(board, megabytes * MEGABYTE, fill=OLD) as loader:
-        chip = esptool.identify(loader.port)
+        chip = esptool.identify(Port(loader.port))
         assert chip == Chip(board, megabytes * MEGABYTE)
-        esptool.write(loader.port, chip, image, progress.append)
+        esptool.write(Port(loader.port), chip, image, progress.append)
 
     written = bytearray(image.read_bytes())
     if board == "ESP8266":
@@ -70,14 +71,27 @@ def test_the_image_lands_at_the_chips_offset_and_nothing_else_changes(
 
 def test_erase_clears_the_whole_flash():
     with RomLoader("ESP32_C3", fill=OLD) as loader:
-        esptool.erase(loader.port, C3)
+        esptool.erase(Port(loader.port), C3)
     assert loader.flash.count(0xFF) == C3.flash_bytes
+
+
+def test_a_port_that_leaves_in_each_step_is_followed(c3_image, monkeypatch):
+    with RomLoader("ESP32_C3", fill=OLD) as loader:
+        monkeypatch.setattr(ports.list_ports, "comports", loader.comports)
+        port = Port(loader.port)
+        loader.leave_at = [bytes([0xC0, 0, each]) for each in (SYNC, ERASE_FLASH, DEFLATE_DATA)]
+        assert esptool.identify(port) == C3
+        esptool.erase(port, C3)
+        esptool.write(port, C3, c3_image, lambda _: None)
+    assert (loader.leave_at, port.name) == ([], loader.names[3])
+    assert loader.flash == c3_image.read_bytes().ljust(C3.flash_bytes, b"\xff")
+    assert set(loader.bauds_written_at) == {460800}
 
 
 def test_an_unreliable_adapter_gets_a_lower_speed(c3_image):
     with RomLoader("ESP32_C3") as loader:
         loader.fastest_baud = 115200
-        esptool.write(loader.port, C3, c3_image, lambda _: None)
+        esptool.write(Port(loader.port), C3, c3_image, lambda _: None)
     assert loader.bauds_written_at[0] == 460800
     assert loader.bauds_written_at[-1] == 115200
     assert loader.flash.startswith(c3_image.read_bytes())
@@ -86,7 +100,7 @@ def test_an_unreliable_adapter_gets_a_lower_speed(c3_image):
 def test_a_flash_that_loses_a_byte_is_noticed(c3_image):
     with RomLoader("ESP32_C3") as loader:
         loader.stuck_address = 0x10000
-        line = refusal(esptool.write, loader.port, C3, c3_image, lambda _: None)
+        line = refusal(esptool.write, Port(loader.port), C3, c3_image, lambda _: None)
     assert "does not hold what was written; try another USB cable" in line
 
 
@@ -94,7 +108,7 @@ def test_a_silent_port(monkeypatch):
     monkeypatch.setenv("ESPTOOL_CONNECT_ATTEMPTS", "1")
     with RomLoader("ESP32") as loader:
         loader.silent = True
-        line = refusal(esptool.identify, loader.port)
+        line = refusal(esptool.identify, Port(loader.port))
     assert line.startswith(f"no bootloader answers on {loader.port}; hold the board's BOOT")
 
 
@@ -109,23 +123,25 @@ def test_a_silent_port(monkeypatch):
 )
 def test_an_unsuitable_board(board, megabytes, expected):
     with RomLoader(board, int(megabytes * MEGABYTE)) as loader:
-        assert expected in refusal(esptool.identify, loader.port)
+        assert expected in refusal(esptool.identify, Port(loader.port))
 
 
 def test_a_flash_that_does_not_answer():
     with RomLoader("ESP32") as loader:
         loader.flash_answers = False
-        assert "does not answer; disconnect everything" in refusal(esptool.identify, loader.port)
+        assert "does not answer; disconnect everything" in refusal(
+            esptool.identify, Port(loader.port)
+        )
 
 
 def test_a_board_swapped_after_it_was_identified_is_left_alone(c3_image):
     with RomLoader("ESP32_S3", fill=OLD) as loader:
-        line = refusal(esptool.write, loader.port, C3, c3_image, lambda _: None)
+        line = refusal(esptool.write, Port(loader.port), C3, c3_image, lambda _: None)
     assert "is an ESP32-S3, not an ESP32-C3; check which board" in line
     assert loader.flash.count(OLD) == len(loader.flash)
 
 
-@pytest.mark.parametrize("function", [ports.find_port, esptool.identify])
+@pytest.mark.parametrize("function", [ports.find_port, lambda name: esptool.identify(Port(name))])
 def test_a_busy_port(function):
     with RomLoader("ESP32") as loader, serial.Serial(loader.port, exclusive=True):
         assert refusal(function, loader.port).startswith(f"{loader.port} is busy; close the")

@@ -12,10 +12,23 @@ import pytest
 
 from sealmote.bench import jobs
 from sealmote.errors import UserError
-from sealmote.flash import board, esptool, flow, handover, images, library, network
+from sealmote.flash import (
+    board,
+    esptool,
+    first_reading,
+    flow,
+    handover,
+    images,
+    install,
+    library,
+    network,
+    ports,
+)
 from sealmote.flash.dialogue import Dialogue
 from sealmote.flash.remote import Remote, Unanswered
+from sealmote.flash.request import Request
 from sealmote.home import Home
+from sealmote.settings import NodeSettings
 from sealmote.store import database
 from support.commands import (
     Serve,
@@ -29,6 +42,21 @@ from support.commands import (
 from support.plugged import Plugged
 
 PASSWORD = "correct horse battery"
+# Whole blocks first, and then entries, for which littlefs gives another error.
+FILL = """\
+try:
+    with open("log", "wb") as file:
+        while True:
+            file.write(bytes(4096))
+            file.flush()
+except OSError:
+    pass
+try:
+    for number in range(9999):
+        open("%0100d" % number, "w").close()
+except OSError:
+    pass
+"""
 STOCK_C3 = board.Survey("esp32", 11 << 10 | 3 << 8 | 6, {}, None, False, None, None)
 
 
@@ -51,7 +79,7 @@ def edit(home, old, new, password=None):
 
 
 def flash(home, plugged, name="attic", yes=False, **changes):
-    request = replace(flow.Request(name, plugged.port, None, True, None), **changes)
+    request = replace(Request(name, plugged.port, None, True, None), **changes)
     return flow.flash(home, request, Dialogue(yes))
 
 
@@ -133,6 +161,49 @@ def test_a_running_node_keeps_its_key_through_failures_and_then_changes_it(
     assert "cellar" not in home.settings().nodes
 
 
+def test_a_port_that_leaves_in_each_step_is_followed(home, plugged, monkeypatch):
+    monkeypatch.setattr(ports.list_ports, "comports", plugged.comports)
+    # At the first knock, in mpremote's greeting, in a copy, and as the node is started.
+    plugged.leave_at = [b"\x03\x02", b"\r\x01", b"wifi_ssid", b"import reset"]
+    flashed = flash(home, plugged)
+    assert (plugged.leave_at, flashed["port"]) == ([], plugged.names[4])
+    assert keys(home) == [(1, "board")]
+    assert boots(home, 1) == 1
+
+
+def test_a_full_board_is_called_full_and_keeps_its_key(home, plugged):
+    home.add_node("attic", {})
+    remote = Remote(plugged.port)
+    handover.give_key(home, "attic", remote, None, "127.0.0.1", {})
+    listing = "import os\nanswer(sorted(os.listdir()))"
+    remote.run(FILL, 120)
+    before = remote.ask(listing)
+    with pytest.raises(UserError, match="filesystem is full"):
+        handover.give_key(home, "attic", remote, 1, "127.0.0.1", {})
+    assert keys(home) == [(1, "board")]
+    assert remote.ask(listing) == before
+
+
+@pytest.mark.parametrize(
+    ("last", "patience_s", "cause"),
+    [
+        ("stopped: the filesystem is full", 120, "but has stopped: the filesystem is full$"),
+        ("crash: MemoryError: no room", 3, "in 3 s; it says: crash: MemoryError: no room$"),
+    ],
+)
+def test_the_board_is_heard_while_its_reading_is_awaited(
+    home, plugged, monkeypatch, capsys, last, patience_s, cause
+):
+    monkeypatch.setattr(first_reading, "_PATIENCE_S", patience_s)
+    main = f"print('hello')\nprint('\\x1b[2J')\nprint('hello')\nprint({last!r})\n"
+    Remote(plugged.port).copy({"main.py": main.encode()})
+    with Remote(plugged.port).restarted() as console, pytest.raises(UserError, match=cause):
+        first_reading.wait(home, "attic", 1, "here", console, Dialogue(False))
+    said = capsys.readouterr().err
+    assert said.count("  attic: hello\n") == 1
+    assert "\x1b" not in said
+
+
 def test_a_new_key_never_shares_the_counters_of_the_one_on_the_board(home, plugged):
     home.add_node("attic", {})
     assert (
@@ -156,9 +227,8 @@ def test_only_a_board_without_our_firmware_is_erased_and_only_when_allowed(
     with pytest.raises(UserError, match=r"erasing the board destroys.*--yes"):
         flash(home, plugged, keep_firmware=False)
     assert done == ["write"]
-    flow._write_firmware(
-        flow.Request("attic", None, None, False, None), _Impatient(plugged.port), Dialogue(True)
-    )
+    request = Request("attic", None, None, False, None)
+    install._write_firmware(request, NodeSettings(), _Impatient(plugged.port), Dialogue(True))
     assert done == ["write", "erase", "write"]
 
 
@@ -181,6 +251,7 @@ def test_a_dry_run_changes_nothing_and_warns_of_loopback(home, plugged):
     [
         (["Attic"], "cannot be a node's name"),
         (["attic", "--image", "absent.bin"], "absent.bin is not a file"),
+        (["attic", "--build", "--keep-firmware"], "--build makes the firmware"),
         (["attic"], "set wifi_ssid"),
     ],
 )

@@ -1,13 +1,11 @@
 """The emulated board on a pseudo-terminal, as if on a USB cable, and a meter on that cable."""
 
 import os
-import pty
 import select
 import socket
 import subprocess
 import threading
 import time
-import tty
 
 import pytest
 
@@ -16,20 +14,19 @@ from sealmote.power.meter import Model
 from sealmote.power.samples import Samples
 
 from . import ESP8266
+from .usb_port import UsbPort
 
 NOISE = bytes(range(128, 256)) + b"\r\nets Jan  8 2013,rst cause:2, boot mode:(3,6)\r\n>"
 
 
-class Plugged:
+class Plugged(UsbPort):
     """The board, behind a cable that is deaf and noisy while it boots."""
 
-    def __init__(self, folder, boot_s=1):
-        self._master, self._slave = pty.openpty()
-        tty.setraw(self._slave)
-        self.port = os.ttyname(self._slave)
+    def __init__(self, folder, boot_s=1, emulator=ESP8266):
+        super().__init__()
         self._line, far = socket.socketpair()
         with far:
-            words = [ESP8266, "--flash", folder / "flash.img"]
+            words = [emulator, "--flash", folder / "flash.img"]
             self._process = subprocess.Popen(words, stdin=far, stdout=far)
         banner = b""
         while not banner.endswith(b">>> "):
@@ -41,15 +38,18 @@ class Plugged:
         self._thread = threading.Thread(target=self._carry)
         self._thread.start()
 
+    def replugged(self):
+        os.set_blocking(self.master, False)
+
     def _carry(self):
-        os.set_blocking(self._master, False)
+        os.set_blocking(self.master, False)
         booted_at = None
         while self._plugged:
-            ready = select.select([self._master, self._line], [], [], 0.05)[0]
+            ready = select.select([self.master, self._line], [], [], 0.05)[0]
             if self._line in ready:
                 self._to_host(self._line.recv(4096))
-            if self._master in ready:
-                sent = os.read(self._master, 4096)
+            if self.master in ready:
+                sent = self.take()
                 self.received += sent
                 booted_at = booted_at or time.monotonic() + self._boot_s
                 if time.monotonic() < booted_at:
@@ -60,8 +60,8 @@ class Plugged:
                     self._line.sendall(sent.replace(*self.garble) if self.garble else sent)
 
     def _to_host(self, sent):
-        if select.select([], [self._master], [], 0)[1]:
-            os.write(self._master, sent)
+        if select.select([], [self.master], [], 0)[1]:
+            os.write(self.master, sent)
 
     def __enter__(self):
         return self
@@ -72,8 +72,7 @@ class Plugged:
         self._process.kill()
         self._process.wait()
         self._line.close()
-        os.close(self._master)
-        os.close(self._slave)
+        self.close()
 
 
 class Watching:

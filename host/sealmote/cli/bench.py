@@ -69,7 +69,7 @@ def primitives(
 def _on_board(
     port: str, chosen: list[str], meter: str | None, meter_port: str | None, as_json: bool
 ) -> None:
-    from ..flash.remote import require_tools
+    from ..flash.extra import require_tools
 
     require_tools()  # before the modules that import them
     rows = _measure_board(port, chosen, meter, meter_port)

@@ -149,7 +149,7 @@ def _weights(text: str) -> Metrics:
 
 
 def _on_board(plan: "Plan", port: str, meter: str | None, meter_port: str | None) -> list[Row]:
-    from ..flash.remote import require_tools
+    from ..flash.extra import require_tools
 
     require_tools()  # before the modules that import them
     from ..bench.ciphers import board

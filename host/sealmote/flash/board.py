@@ -3,15 +3,15 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from ..errors import UserError
-from .remote import Remote
+from .remote import Full, Remote
 
 MAIN = b"from sealnode.start import main; main()\n"
-_DRAFT = ".put"
+DRAFT = ".put"
 _COPY_ATTEMPTS = 2
 
 _SURVEY = f"""\
@@ -39,36 +39,48 @@ def _survey():
     modules = {{name: found(name) for name in ("sealcrypto", "sealnode", "umqtt.simple")}}
     answer([sys.platform, getattr(sys.implementation, "_mpy", 0), modules,
         getattr(sys.modules.get("sealnode"), "VERSION", None),
-        read("main.py") not in (None, {MAIN!r}), node[0], node[1]])
+        read("main.py") not in (None, {MAIN!r}), node[0], node[1],
+        getattr(sys.implementation, "_machine", "")])
 _survey()
 """
-_MAKE_FOLDERS = """\
-import os
-for name in %r:
+FILE_TOOLS = """\
+import binascii, hashlib, os
+def _mode(path):
     try:
-        os.stat(name)
+        return os.stat(path)[0]
     except OSError:
-        os.mkdir(name)
-"""
-_HASH = """\
-import binascii, hashlib
+        return 0
+_exists = lambda path: _mode(path) != 0
+_is_folder = lambda path: _mode(path) & 0x4000
+def _remove(path):
+    if _is_folder(path):
+        for name in os.listdir(path):
+            _remove(path + "/" + name)
+        os.rmdir(path)
+    elif _exists(path):
+        os.remove(path)
 def _hash(name):
     digest = hashlib.sha256()
     with open(name, "rb") as file:
         while block := file.read(256):
             digest.update(block)
     return binascii.hexlify(digest.digest()).decode()
-answer([_hash(name) for name in %r])
 """
+_REMOVE = """\
+for name in %r:
+    _remove(name)
+"""
+_MAKE_FOLDERS = """\
+for name in %r:
+    if not _exists(name):
+        os.mkdir(name)
+"""
+_HASH = "answer([_hash(name) for name in %r])"
 # A draft that is gone was renamed by an attempt whose answer was lost.
 _RENAME = f"""\
-import os
 for name in %r:
-    try:
-        os.stat(name + {_DRAFT!r})
-    except OSError:
-        continue
-    os.rename(name + {_DRAFT!r}, name)
+    if _exists(name + {DRAFT!r}):
+        os.rename(name + {DRAFT!r}, name)
 """
 _FORGET_OLD_KEYS = """\
 import os
@@ -92,6 +104,15 @@ class Survey:
     foreign_main: bool
     node: str | None
     generation: int | None
+    machine: str = ""  # such as "Generic ESP32S3 module with ESP32S3"
+
+    @property
+    def board(self) -> str | None:
+        """A key of esptool.FAMILIES, or None for another chip."""
+        if self.platform == "esp8266":
+            return "ESP8266"
+        chip = self.machine.rpartition(" with ")[2].replace("-", "")
+        return {"ESP32": "ESP32", "ESP32S3": "ESP32_S3", "ESP32C3": "ESP32_C3"}.get(chip)
 
     def built_in(self, module: str) -> bool:
         return self.modules[module] == "firmware"
@@ -103,13 +124,24 @@ def survey(remote: Remote) -> Survey:
 
 def stage(remote: Remote, files: Mapping[str, bytes]) -> None:
     """Copies the files under temporary names, and checks their hashes."""
-    drafts = {name + _DRAFT: content for name, content in files.items()}
-    if folders := {str(up) for name in files for up in PurePosixPath(name).parents[:-1]}:
-        remote.run(_MAKE_FOLDERS % sorted(folders))
-    for _ in range(_COPY_ATTEMPTS):
-        remote.copy(drafts)
-        if _holds(remote, drafts):
-            return
+    drafts = {name + DRAFT: content for name, content in files.items()}
+    upload(remote, drafts, list(drafts))
+
+
+def upload(remote: Remote, drafts: Mapping[str, bytes], tops: Sequence[str]) -> None:
+    """Copies and checks files that nothing uses yet. `tops` are they, or the folders of them."""
+    clear = FILE_TOOLS + _REMOVE % list(tops)
+    folders = {str(up) for name in drafts for up in PurePosixPath(name).parents[:-1]}
+    try:
+        if folders:
+            remote.run(clear + _MAKE_FOLDERS % sorted(folders))
+        for _ in range(_COPY_ATTEMPTS):
+            remote.copy(drafts)
+            if _holds(remote, drafts):
+                return
+    except Full:
+        remote.run(clear)  # or the node would have no room left for its counters
+        raise
     raise UserError("files were damaged on their way to the board; try another cable")
 
 
@@ -122,7 +154,7 @@ def switch(remote: Remote, files: Mapping[str, bytes]) -> None:
 
 def _holds(remote: Remote, files: Mapping[str, bytes], first: str = "") -> bool:
     wanted = [hashlib.sha256(content).hexdigest() for content in files.values()]
-    return bool(remote.ask(first + _HASH % list(files)) == wanted)
+    return bool(remote.ask(FILE_TOOLS + first + _HASH % list(files), 60) == wanted)
 
 
 def selftest(remote: Remote) -> None:

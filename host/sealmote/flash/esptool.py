@@ -9,11 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UserError
-from .ports import check_port
+from .ports import Port, check_port
 
 MEGABYTE = 1 << 20
 _FAST_BAUD = 460800
 _ROM_BAUD = 115200
+_ATTEMPTS = 4  # a blank chip resets its own USB every few seconds, until esptool has caught it
+# What esptool and pyserial say of a port that has gone, on POSIX and then on Windows.
+_PORT_LOST = re.compile(
+    "Could not open|serial exception|Input/output error|returned no data|Device not configured"
+    "|No such device|Broken pipe|ClearCommError|WriteFile failed|configure port"
+)
 
 
 @dataclass(frozen=True)
@@ -43,9 +49,10 @@ class _LinkError(UserError):
     """The chip answered, and then the exchange went wrong."""
 
 
-def identify(port: str) -> Chip:
+def identify(link: Port) -> Chip:
     """Restarts the board, and leaves its flash as it was."""
-    output = _run(port, ["flash-id"])
+    output = _run(link, ["flash-id"])
+    port = link.name
     connected = re.search(r"^Connected to (\S+) on ", output, re.MULTILINE)
     if not connected:
         raise UserError("esptool did not name the chip; install esptool 5")
@@ -69,7 +76,7 @@ def identify(port: str) -> Chip:
     return Chip(board, flash_bytes)
 
 
-def write(port: str, chip: Chip, image: Path, progress: Callable[[float], None]) -> None:
+def write(port: Port, chip: Chip, image: Path, progress: Callable[[float], None]) -> None:
     """Erases only the sectors that the image covers, and has the chip hash what it stored.
 
     Progress runs from 0 to 1, and starts again if the link needs a lower speed.
@@ -89,12 +96,26 @@ def write(port: str, chip: Chip, image: Path, progress: Callable[[float], None])
         _run(port, ["--chip", family.name, "--baud", str(_ROM_BAUD), *command], report)
 
 
-def erase(port: str, chip: Chip) -> None:
+def erase(port: Port, chip: Chip) -> None:
     """The whole flash, with the filesystem and any key in it."""
     _run(port, ["--chip", FAMILIES[chip.board].name, "erase-flash"])
 
 
-def _run(port: str, arguments: list[str], report: Callable[[str], None] | None = None) -> str:
+def _run(port: Port, arguments: list[str], report: Callable[[str], None] | None = None) -> str:
+    """Each command is safe to repeat, and is repeated if the port goes from under it."""
+    for _ in range(_ATTEMPTS):
+        name = port.wait()
+        status, output = _esptool(name, arguments, report)
+        if not status:
+            return output
+        if port.is_present() and port.name == name and not _PORT_LOST.search(output):
+            break
+    raise _fault(name, output)
+
+
+def _esptool(
+    port: str, arguments: list[str], report: Callable[[str], None] | None
+) -> tuple[int, str]:
     # -P: a file called esptool.py in the current folder is not the program.
     command = [sys.executable, "-P", "-u", "-m", "esptool", "--port", port, *arguments]
     plain = {"NO_COLOR": "1", "TERM": "dumb", "COLUMNS": "1000", "PYTHONIOENCODING": "utf-8"}
@@ -117,10 +138,7 @@ def _run(port: str, arguments: list[str], report: Callable[[str], None] | None =
         except BaseException:
             process.kill()
             raise
-    output = "".join(lines)
-    if process.returncode:
-        raise _fault(port, output)
-    return output
+    return process.returncode, "".join(lines)
 
 
 def _fault(port: str, output: str) -> UserError:

@@ -13,17 +13,24 @@ from .. import documents, processes
 from ..errors import UserError
 from ..files import read_text, write_private
 from ..home import Home
-from ..settings import NetworkSettings, Settings, Transport
+from ..provisioning import from_elsewhere, is_own, nodes_broker
+from ..settings import NetworkSettings, NodeSettings, Settings, Transport
 from .dialogue import Dialogue
 
 _ELSEWHERE = "192.0.2.1"  # reserved for examples, so only the default route leads there
+LOOPBACK = (
+    'the home listens on loopback only, so the board cannot reach it; set listen = "0.0.0.0"'
+    " under [serve] in sealmote.toml, and start `sealmote serve` again"
+)
+_SSID_BYTES = 32
+_PASSWORD_BYTES = (0, 5, *range(8, 65))  # an open network, WEP's short key, and WPA
 
 
 def wifi(home: Home, dialogue: Dialogue) -> dict[str, str]:
     """The entries for node.json. An empty password is that of an open network."""
-    ssid, saved = home.settings().network.wifi_ssid, home.secrets().wifi_password
+    ssid, saved = saved_wifi(home)
     if ssid and saved is not None:
-        return {"wifi_ssid": ssid, "wifi_password": saved.get_secret_value()}
+        return {"wifi_ssid": ssid, "wifi_password": saved}
     if not dialogue.interactive:
         raise UserError(
             "the Wi-Fi network is not known; set wifi_ssid under [network] in sealmote.toml,"
@@ -31,7 +38,8 @@ def wifi(home: Home, dialogue: Dialogue) -> dict[str, str]:
         )
     ssid = ssid or dialogue.text("Wi-Fi network (2.4 GHz)")
     documents.check(NetworkSettings, {"wifi_ssid": ssid}, "the answer")
-    password = dialogue.secret("Wi-Fi password") if saved is None else saved.get_secret_value()
+    password = dialogue.secret("Wi-Fi password") if saved is None else saved
+    _check_wifi(ssid, password)
     if dialogue.offer("Save these in the home, for the next board?"):
         _save_setting(home, "network", "wifi_ssid", ssid)
         with home.editing():
@@ -40,6 +48,20 @@ def wifi(home: Home, dialogue: Dialogue) -> dict[str, str]:
             secrets["wifi_password"] = password
             write_private(path, tomlkit.dumps(secrets))
     return {"wifi_ssid": ssid, "wifi_password": password}
+
+
+def saved_wifi(home: Home) -> tuple[str | None, str | None]:
+    ssid, secret = home.settings().network.wifi_ssid, home.secrets().wifi_password
+    password = None if secret is None else secret.get_secret_value()
+    _check_wifi(ssid or "", password or "")
+    return ssid, password
+
+
+def _check_wifi(ssid: str, password: str) -> None:
+    if len(ssid.encode()) > _SSID_BYTES:
+        raise UserError(f"a Wi-Fi network's name has at most {_SSID_BYTES} bytes; check wifi_ssid")
+    if len(password.encode()) not in _PASSWORD_BYTES:
+        raise UserError("a Wi-Fi password has 8 to 64 bytes, or none if it is open; check it")
 
 
 def _save_setting(home: Home, section: str, key: str, value: str) -> None:
@@ -55,7 +77,7 @@ def address(home: Home) -> str:
     if given := home.settings().network.address:
         return given
     listen = home.serving().listen
-    return address_towards(_ELSEWHERE) if listen == "0.0.0.0" or _loopback(listen) else listen
+    return address_towards(_ELSEWHERE) if is_own(listen) else listen
 
 
 def address_towards(destination: str) -> str:
@@ -71,7 +93,32 @@ def address_towards(destination: str) -> str:
 
 
 def _loopback(host: str) -> bool:
-    return host == "localhost" or host.startswith("127.")
+    return is_own(host) and host != "0.0.0.0"
+
+
+def destination(home: Home, node: NodeSettings, address: str) -> tuple[str, int]:
+    """Where the node sends its readings, if it knows this machine as `address`."""
+    if node.transport is Transport.HTTP:
+        return address, home.serving().http_port
+    broker = nodes_broker(home, address)
+    return (broker.host, broker.port) if broker else (address, home.serving().mqtt_port)
+
+
+def doubts(home: Home, node: NodeSettings, address: str, may_be_esp8266: bool) -> Iterator[str]:
+    """Why a board might not reach the hosts that it is given."""
+    settings = home.settings()
+    host, port = destination(home, node, address)
+    ours = not settings.broker or node.transport is Transport.HTTP
+    if is_own(host):
+        yield f"to a board, {host} is the board itself; correct address under [network]"
+    elif not ours and host == address:
+        yield f"the broker is on this machine, and must listen on {host}:{port} for the board"
+    if ours and not (settings.serve.http_port and settings.serve.mqtt_port):
+        yield "a port of 0 under [serve] changes each time, and a board's cannot"
+    lab = (settings.classic.key_server or address, settings.classic.ntp_server) if node.lab else ()
+    for each in sorted({from_elsewhere(each, address) for each in (host, *lab) if each}):
+        if may_be_esp8266 and each.lower().endswith(".local"):
+            yield f"an ESP8266 has no mDNS, so it may not find {each}; give its numeric address"
 
 
 def shut_out(home: Home, name: str, dialled: str) -> bool:

@@ -1,12 +1,14 @@
-"""Finds the board's serial port, and says why one cannot be used."""
+"""Finds the board's serial port, follows it, and says why one cannot be used."""
 
 import errno
 import os
 import sys
+import time
 from pathlib import Path
 
 import serial
 from serial.tools import list_ports
+from serial.tools.list_ports_common import ListPortInfo
 
 from ..errors import UserError
 
@@ -23,6 +25,58 @@ _USB_BRIDGES = {
     (0x1A86, 0x7522),  # CH340K
     (0x1A86, 0x7523),  # CH340
 }
+_RETURN_S = 20  # Windows takes several seconds over a USB device that is new to it
+
+
+class Port:
+    """A chip's own USB goes at each reset and in deep sleep, and may come back under a new name.
+
+    An S3 also changes its ids when MicroPython starts, so a board is known by its USB socket.
+    A port that is in none keeps its name.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        listed = list_ports.comports()
+        names = (name.lower(), os.path.realpath(name).lower())
+        own = next((port for port in listed if port.device.lower() in names), None)
+        self._socket = own and _socket_of(own)
+        # The other channels of an adapter that has several.
+        self._siblings = {
+            port.location
+            for port in listed
+            if own and port.location != own.location and _socket_of(port) == self._socket
+        }
+
+    def is_present(self) -> bool:
+        """Brings `name` up to date."""
+        if not self._socket:
+            return not os.path.isabs(self.name) or os.path.exists(self.name)
+        found = sorted(
+            port.device
+            for port in list_ports.comports()
+            if _socket_of(port) == self._socket and port.location not in self._siblings
+        )
+        if found and self.name not in found and os.path.realpath(self.name) not in found:
+            self.name = found[0]
+        return bool(found)
+
+    def wait(self) -> str:
+        """Its name, once it is there."""
+        deadline = time.monotonic() + _RETURN_S
+        while not self.is_present():
+            if time.monotonic() >= deadline:
+                raise UserError(
+                    f"{self.name} went away and has not come back; plug the board in again."
+                    " A node in deep sleep has no USB, so press its reset button"
+                )
+            time.sleep(0.1)
+        return self.name
+
+
+def _socket_of(port: ListPortInfo) -> str:
+    """pyserial's location is bus-port.port, and then :interface if the device has several."""
+    return (port.location or "").partition(":")[0]
 
 
 def find_port(given: str | None) -> str:

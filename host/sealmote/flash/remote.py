@@ -1,21 +1,21 @@
 """Running code on a board and copying files to it, with mpremote as a child process."""
 
-import importlib.util
 import json
 import re
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ..errors import UserError
+from .console import Console
+from .ports import Port, check_port
 
 _ATTEMPTS = 3
-_BAUD = 115_200
 _PROMPT_WAIT_S = 20
 _KNOCK_S = 0.5  # a second Ctrl-C any sooner could interrupt the node's handling of the first
 _RESET_AFTER_S = 4
@@ -26,7 +26,12 @@ _PREAMBLE = f"""\
 import json
 answer = lambda value: print({_ANSWER!r}, json.dumps(value))
 """
-_RESTART = """\
+_RAW_PROMPT = b"raw REPL; CTRL-B to exit\r\n>"
+_RAW_WAIT_S = 10
+# littlefs gives 36, a name too long, when it has no room for a new entry (lfs2_file_opencfg).
+_FULL = re.compile(rb"No space left|ENOSPC|OSError: (28|36)\b|File name too long")
+# Under 256 bytes, which is all that the smallest board buffers.
+_RESTART = b"""\
 import time
 try:
     from machine import reset
@@ -42,49 +47,47 @@ class Unanswered(UserError):
     """No MicroPython prompt appeared."""
 
 
-def require_tools() -> None:
-    if not importlib.util.find_spec("mpremote"):
-        raise UserError("mpremote is missing; install Sealmote's extra: pip install '.[flash]'")
+class Full(UserError):
+    """The board's filesystem has no room."""
 
 
 class Remote:
     def __init__(self, port: str) -> None:
-        self.port = port
+        self.link = Port(port)
         self._stopped = False
+
+    @property
+    def port(self) -> str:
+        return self.link.name
 
     def interrupt(self, patience_s: float = _PROMPT_WAIT_S, undisturbed_s: float = 0) -> None:
         """Brings the board to its prompt. mpremote's single Ctrl-C is lost on one that is booting.
 
         A board that stays deaf may be in deep sleep, so it is reset through RTS, as esptool does.
         """
-        import serial
+        with closing(Console(self.link)) as console:
+            self._interrupt(console, patience_s, undisturbed_s)
 
+    def _interrupt(self, console: Console, patience_s: float, undisturbed_s: float) -> None:
         self._stopped = False
         started = time.monotonic()
         interrupt_at = started + undisturbed_s
         reset_at: float | None = interrupt_at + _RESET_AFTER_S
-        try:
-            with serial.serial_for_url(self.port, _BAUD, timeout=_KNOCK_S) as line:
-                while (now := time.monotonic()) < started + undisturbed_s + patience_s:
-                    if reset_at and now >= reset_at:
-                        reset_at, interrupt_at = None, now + _BOOT_S
-                        with suppress(OSError):  # not every port has these lines
-                            line.dtr, line.rts = False, True
-                            time.sleep(0.1)
-                            line.rts = False
-                    line.write(b"\x03\x02" if now >= interrupt_at else b"\x02")
-                    if line.read_until(b"\n>>> ").endswith(b"\n>>> "):
-                        with suppress(OSError):  # dropping DTR first would reset the board
-                            line.rts = False
-                            line.dtr = False
-                        self._stopped = True
-                        return
-        except OSError:
-            raise UserError(
-                f"{self.port} stopped working; plug the board in again, with another cable"
-            ) from None
+        opened = False
+        while (now := time.monotonic()) < started + undisturbed_s + patience_s:
+            if reset_at and now >= reset_at and console.is_open:
+                reset_at, interrupt_at = None, now + _BOOT_S
+                console.reset()
+            knock = b"\x03\x02" if now >= interrupt_at else b"\x02"
+            if console.exchange(knock, b"\n>>> ", _KNOCK_S):
+                self._stopped = True
+                return
+            opened |= console.is_open
+        port = self.link.wait()
+        if not opened:
+            check_port(port)
         raise Unanswered(
-            f"no MicroPython prompt on {self.port}; press the board's reset button and try again"
+            f"no MicroPython prompt on {port}; press the board's reset button and try again"
         )
 
     def ask(self, script: str, patience_s: float = 30) -> Any:
@@ -109,9 +112,25 @@ class Remote:
                 words += ["cp", str(local), f":{name}", "+"]
             self._mpremote(words, 20 + sum(map(len, files.values())) / _SLOWEST_BYTES_PER_S)
 
+    @contextmanager
+    def restarted(self) -> Iterator[Console]:
+        """Resets the chip, and yields its line, which mpremote would close over the first words.
+
+        The emulated board has no reset, so there main.py is run after a soft one.
+        """
+        steps = ((b"\x01", _RAW_PROMPT), (b"\x04", _RAW_PROMPT), (_RESTART + b"\x04", b"OK"))
+        with closing(Console(self.link)) as console:
+            for _ in range(_ATTEMPTS):
+                self._interrupt(console, _PROMPT_WAIT_S, 0)
+                if all(console.exchange(*step, _RAW_WAIT_S) for step in steps):
+                    self._stopped = False
+                    yield console
+                    return
+        raise self._broken()
+
     def restart(self) -> None:
-        """The emulated board has no reset, so there main.py is run in place."""
-        self._mpremote(["exec", "--no-follow", _RESTART], 20)
+        with self.restarted():
+            pass
 
     def resume(self) -> None:
         """Lets a board that we stopped go back to its work, if it still answers."""
@@ -122,9 +141,9 @@ class Remote:
     def _mpremote(self, words: list[str], patience_s: float) -> str:
         # mpremote starts with a soft reset, which frees the heap. Ctrl-C has by then made the
         # node release its watchdog.
-        command = [sys.executable, "-m", "mpremote", "connect", f"port:{self.port}"]
         for _ in range(_ATTEMPTS):
             self.interrupt()
+            command = [sys.executable, "-P", "-m", "mpremote", "connect", f"port:{self.port}"]
             try:
                 result = subprocess.run(
                     [*command, *words],
@@ -139,10 +158,13 @@ class Remote:
             if not result.returncode:
                 return printed
             # Only these are passed on, since mpremote's other complaints can quote what it sent.
-            if re.search(rb"No space left|ENOSPC|OSError: 28", result.stdout + result.stderr):
-                raise UserError("the board's filesystem is full; delete files with `mpremote rm`")
+            if _FULL.search(result.stdout + result.stderr):
+                raise Full("the board's filesystem is full; delete files with `mpremote rm`")
             if raised := re.search(r"^Traceback.*\n(?: .*\n)+(\w.*)", printed, re.MULTILINE):
                 raise UserError(f"the board raised {raised[1].strip()}; flash its firmware again")
-        raise UserError(
+        raise self._broken()
+
+    def _broken(self) -> UserError:
+        return UserError(
             f"the link on {self.port} broke {_ATTEMPTS} times; try another cable or USB socket"
         )
