@@ -51,6 +51,8 @@ def converse(transport, scripts, timeout_ms=10_000, keepalive_s=60, waits=100, r
                 for answer in next(remaining):
                     heard.append(self.request.recv(4096))
                     self.request.sendall(answer)
+                    if b"Connection:close" in answer:
+                        return
                 while packet := self.request.recv(4096):
                     heard.append(packet)
 
@@ -104,6 +106,9 @@ def test_a_broker_that_swallows_everything_is_given_up():
         ("mqtt", [CONNACK, SUBACK, b"\x30" + b"\xff" * 100_000], "wrong length"),
         ("http", [b"SSH-2.0\r\n\r\n"], "not a Sealmote gateway"),
         ("http", [b"x" * 100_000], "too long"),
+        ("http", [RESPONSE[:17] + b"Transfer-Encoding: chunked\r\n\r\n-5\r\n"], "not a Sealmote"),
+        ("http", [RESPONSE[:17] + b"Content-Encoding: gzip\r\n\r\n"], "compresses"),
+        ("http", [b"HTTP/1.1 204 No Content\r\n\r\n"], "answered 204"),
         ("http", [b"HTTP/1.1 200 OK\r\nContent-Length: 100000\r\n\r\n" + bytes(100_000)], "b''"),
         ("http", [b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n"], "answered 404"),
         ("http", [b"HTTP/1.1 504 Late\r\nContent-Length: 0\r\n\r\n", RESPONSE], "b'reply'"),
@@ -115,6 +120,38 @@ def test_a_bad_answer_is_explained_and_the_next_connection_works(transport, scri
     results, _ = converse(transport, [script, GOOD[transport]])
     assert expected in results[0]
     assert results[1] == "b'reply'"
+
+
+OK = b"HTTP/1.1 200 OK\r\n"
+CHUNKED = OK + b"Transfer-Encoding: chunked\r\n\r\n"
+LEGAL = [
+    CHUNKED + b"5\r\nreply\r\n0\r\n\r\n",
+    CHUNKED + b"02;note=1\r\nre\r\n3 ;x\r\nply\r\n000\r\nExpires: 0\r\n\r\n",
+    OK + b"Content-Length: 1\r\nTRANSFER-ENCODING:\r\n\tChunked\r\n\r\n5\r\nreply\r\n0\r\n\r\n",
+    OK + b"Connection:close\r\n\r\nreply",
+    b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n" + RESPONSE,
+    OK + b"Set-Cookie: " + b"c" * 40_000 + b"\r\nContent-Length: 5\r\n\r\nreply",
+    OK + b"X-Content-Length: 9\r\nContent-Length:\t5, 5 \r\n\r\nreply",
+    b"HTTP/1.1 200\nContent-Length: 5\n\nreply",
+]
+
+
+@pytest.mark.parametrize("runtime", [ESP8266, sys.executable], ids=["esp8266", "cpython"])
+def test_any_legal_http_reply_is_read(runtime):
+    results, _ = converse("http", [[reply] for reply in LEGAL], runtime=runtime)
+    assert results == ["b'reply'"] * len(LEGAL)
+
+
+def test_a_chunked_reply_leaves_the_connection_ready_for_the_next():
+    late = b"HTTP/1.1 504 Late\r\nTransfer-Encoding: chunked\r\n\r\n12c\r\n%s\r\n0\r\nA: b\r\n\r\n"
+    results, heard = converse("http", [[late % bytes(300), RESPONSE]])
+    assert (results, len(heard)) == (["b'reply'"], 2)
+
+
+def test_a_chunked_reply_that_stalls_ends_at_the_deadline():
+    stalls = [[LEGAL[0][:length]] for length in range(len(CHUNKED), len(LEGAL[0]))]
+    results, _ = converse("http", stalls, timeout_ms=50)
+    assert results == ["fault: the server did not answer in time"] * len(stalls)
 
 
 def test_a_cpython_node_keeps_little_of_a_huge_packet():

@@ -11,6 +11,7 @@ if False:
     from ..boards import Board
     from ..protocol.frames import Buffer
 
+CLOSED = "the server closed the connection"
 _SLICE_MS = const(250)  # between calls to `tick`: well inside the ESP8266's watchdog
 _LONGEST_READ = const(256)
 _MOST_READS = const(32)  # for one packet; umqtt would follow a length field for ever
@@ -100,14 +101,18 @@ class Guard:
                 data += self._in[start:end]
         return data
 
+    def take(self) -> bytes:
+        """All that has arrived and is unread: at least a byte, and at most 256."""
+        if self._taken == len(self._in):
+            self._fill()
+        start, self._taken = self._taken, len(self._in)
+        return self._in[start:]
+
     def read_until(self, mark: bytes, limit: int) -> bytes:
         """What comes before `mark`, which must appear within `limit` bytes."""
         data = b""
         while True:
-            if self._taken == len(self._in):
-                self._fill()
-            data += self._in[self._taken :]
-            self._taken = len(self._in)
+            data += self.take()
             end = data.find(mark)
             if end >= 0:
                 self._taken -= len(data) - end - len(mark)
@@ -131,7 +136,7 @@ class Guard:
             return False
         self._taken = 0
         if not self._in:
-            raise OSError("the server closed the connection")
+            raise OSError(CLOSED)
         return True
 
     def _wait(self, writing: bool) -> "Socket":

@@ -1,6 +1,5 @@
 """Frames as HTTP POSTs on one kept connection. Each response carries the reply."""
 
-from .. import const
 from ..protocol.frames import HELLO
 from .guard import Guard
 
@@ -11,7 +10,8 @@ if False:
     from ..boards import Board
     from ..protocol.frames import Buffer
 
-_LONGEST_HEAD = const(1024)  # room for the headers that a reverse proxy adds
+# Any other reply, such as a proxy's, is left to a module that is imported only then.
+_GATEWAYS_HEAD = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n"
 
 
 def request_head(name: str, server: str, length: int) -> bytes:
@@ -66,19 +66,23 @@ class HttpLink:
             return None
         if not guard.readable(wait_ms):
             return None
-        self._awaiting = False
         guard.begin()
-        head = guard.read_until(b"\r\n\r\n", _LONGEST_HEAD).lower()
-        try:
-            status = int(head[9:12])
-            length = int(head.split(b"\ncontent-length:", 1)[1].split(b"\r", 1)[0].strip())
-        except (IndexError, ValueError):
-            raise OSError("the server is not a Sealmote gateway")
-        body = guard.read(length)
-        if head.startswith(b"http/1.0") or b"\nconnection: close" in head:
+        arrived = guard.take()
+        body = arrived[arrived.find(b"\r\n\r\n") + 4 :]
+        if arrived == _GATEWAYS_HEAD % len(body) + body:
+            self._awaiting = False
+            return body
+        from .http_reply import Reply
+
+        reply = Reply(guard, arrived)
+        status = reply.status
+        if status < 200:  # the final reply is still to come
+            return None
+        self._awaiting = False
+        if not reply.reusable:
             self.close()
         if status == 200:
-            return body
+            return reply.body
         if status != 504:
             raise OSError("the gateway answered %d" % status)
         if self._hello and guard.sock:  # a WELCOME reaches us only while a request is open
