@@ -289,6 +289,15 @@ static bool parse_dotted_quad(const char *text, uint8_t ip[4]) {
 // There is no DNS: any name but "localhost" fails as an unknown one does on the chip.
 static mp_obj_t getaddrinfo(size_t count, const mp_obj_t *arguments) {
     const char *host = mp_obj_str_get_str(arguments[0]);
+    // Of family, kind, protocol and flags, lwip_getaddrinfo takes only these values, or zero.
+    static const mp_int_t supported[] = {AF_INET, SOCK_STREAM, 0, 0};
+    for (size_t i = 2; i < count; i++) {
+        mp_int_t given = mp_obj_get_int(arguments[i]);
+        if (given && given != supported[i - 2]) {
+            mp_warning(MP_WARN_CAT(RuntimeWarning), "unsupported getaddrinfo constraints");
+            break;
+        }
+    }
     uint8_t ip[4];
     if (!parse_dotted_quad(strcmp(host, "localhost") ? host : "127.0.0.1", ip)) {
         mp_raise_OSError(NAME_NOT_FOUND);

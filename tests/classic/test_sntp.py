@@ -3,11 +3,13 @@
 import os
 import socket
 import struct
+import subprocess
 from datetime import datetime, timedelta
 
 import pytest
 
 from sealnode.classic.clock import Clock
+from support import ESP8266
 
 START = datetime.fromisoformat("2031-05-06 07:08:09.123456")
 SINCE_1900_US = (START - datetime.fromisoformat("1900-01-01")) // timedelta(microseconds=1)
@@ -64,3 +66,14 @@ def test_the_quickest_answer_sets_the_clock_to_the_millisecond_until_it_expires(
         assert error_us - board.us == pytest.approx(300, abs=2)  # half of the paths' difference
     board.us = 601_000_000
     assert clock.stamp().startswith("1970")
+
+
+def test_an_esp8266_looks_up_the_server_without_a_warning(server):
+    host, port = server.getsockname()
+    given = {"ntp_host": host, "ntp_port": port, "utc_offset_minutes": 0}
+    script = (
+        "from sealnode import start; from sealnode.classic.clock import Clock\n"
+        f"Clock({given}, start.find_board({{}})).refresh()"
+    )
+    printed = subprocess.check_output([ESP8266, "-c", script], text=True)
+    assert printed.splitlines() == [f"clock: {host}: no answer"]

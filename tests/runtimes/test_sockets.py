@@ -149,3 +149,12 @@ def test_only_numeric_addresses_and_localhost_resolve(talk):
             attempt(lambda: socket.getaddrinfo(host, 1883)[0][-1])
     """
     assert talk(code) == lines(("127.0.0.9", 1883), ("127.0.0.1", 1883), -2, -2, -2, -2)
+
+
+def test_a_look_up_warns_of_constraints_that_lwip_lacks(talk):
+    code = """
+        for constraints in (), (0, 0), (2, 1, 0, 0), (2, 2), (10,), (2, 1, 6), (2, 1, 0, 1):
+            print(len(socket.getaddrinfo("localhost", 123, *constraints)))
+    """
+    warned = ["Warning: unsupported getaddrinfo constraints", 1]
+    assert talk(code) == lines(1, 1, 1, *warned * 4)

@@ -77,8 +77,10 @@ class Clock:
 
     def _synchronise(self) -> None:
         host, port = self._server
-        address = socket.getaddrinfo(host, port, socket.AF_INET, socket.SOCK_DGRAM)[0][-1]
+        # The address is the same for either kind, and an ESP8266 warns of SOCK_DGRAM.
+        address = socket.getaddrinfo(host, port, socket.AF_INET, socket.SOCK_STREAM)[0][-1]
         sock = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        self._board.expecting = True
         try:
             sock.setblocking(False)
             sock.connect(address)
@@ -88,6 +90,7 @@ class Clock:
                 if round_us < shortest_us:
                     shortest_us, self._set = round_us, found
         finally:
+            self._board.expecting = False
             sock.close()
 
     def _ask(self, sock: socket.socket) -> "tuple[int, tuple[int, int, int]]":
