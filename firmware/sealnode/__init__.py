@@ -12,6 +12,10 @@ if False:
     T = TypeVar("T")
 
 
+class Stop(Exception):
+    """The node cannot go on, and a restart would not help. The text names the next step."""
+
+
 def const(value: "T") -> "T":
     """MicroPython's compiler folds `const(...)` by name. This stands in for it on CPython."""
     return value

@@ -18,6 +18,9 @@ if False:
         def read(self, register: int, buffer: bytearray) -> None: ...
         def write(self, register: int, value: int) -> None: ...
 
+    class I2c(Bus, Protocol):
+        address: int
+
 
 _CALIBRATION = const(0x88)
 _CHIP_ID = const(0xD0)
@@ -101,6 +104,29 @@ class Calibration:
         return (total * 5 + 64) >> 7
 
 
+def _known(chip_id: int) -> bool:
+    return chip_id == 0x60 or 0x56 <= chip_id <= 0x58  # 0x56 and 0x57 are BMP280 samples
+
+
+def locate(bus: "I2c", chosen: "int | None") -> str:
+    """Sets the bus's address: to a sensor's, or else to another chip's, for the driver to name.
+
+    Returns "", or a complaint if nothing answers at all.
+    """
+    chip_id, found = bytearray(1), 0
+    for address in (chosen,) if chosen else (0x76, 0x77):
+        bus.address = address
+        try:
+            bus.read(_CHIP_ID, chip_id)
+        except OSError:
+            continue
+        if _known(chip_id[0]):
+            return ""
+        found = address
+    bus.address = found
+    return "" if found else "nothing answers at " + (hex(chosen) if chosen else "0x76 or 0x77")
+
+
 class BME280:
     """`chip` is "bme280" or "bmp280". Any call may raise OSError, and the next may succeed."""
 
@@ -111,7 +137,7 @@ class BME280:
 
         chip_id = self._fetch(_CHIP_ID, 1)[0]
         humid = chip_id == 0x60
-        if not (humid or 0x56 <= chip_id <= 0x58):  # 0x56 and 0x57 are BMP280 samples
+        if not _known(chip_id):
             raise OSError(
                 "chip id 0x%02x is not a BME280 or BMP280: check the wiring and address" % chip_id
             )

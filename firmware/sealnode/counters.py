@@ -2,7 +2,7 @@
 
 import json
 
-from . import const
+from . import Stop, const
 
 if False:
     from .boards import Board
@@ -10,10 +10,8 @@ if False:
 # Session numbers are reserved in flash before use, this many at a time. A boot wastes what is
 # left of a block, so a key lasts for a million boots.
 _BLOCK = const(4096)
-
-
-class CounterError(Exception):
-    """The node cannot go on under this key."""
+# ENOSPC; what littlefs turns it into when it makes a file (ENAMETOOLONG); and Linux's EDQUOT.
+_FULL = const((28, 36, 122))
 
 
 def file_name(generation: int) -> str:
@@ -42,21 +40,26 @@ class Counters:
             self._next = self._reserved = int(saved["reserved"])
         except (OSError, ValueError, KeyError, TypeError):
             # Starting from zero would repeat numbers, and with a weak random source, keys.
-            raise CounterError("%s is missing or damaged: give the node a new key" % self._file)
-        self._reserve()
+            raise Stop("%s is missing or damaged: give the node a new key" % self._file)
+        self._reserve(Stop)
 
     def state(self) -> "tuple[int, int, int]":
         return self.boot, self._next, self._reserved
 
     def next_session(self) -> int:
         if self._next == self._reserved:
-            self._reserve()
+            self._reserve(OSError)  # the node holds readings by now, so it keeps trying
         self._next += 1
         return self._next - 1
 
-    def _reserve(self) -> None:
+    def _reserve(self, when_full: "type[Exception]") -> None:
         reserved = self._reserved + _BLOCK
         if reserved >> 16 > 0xFFFF:
-            raise CounterError("this key's session numbers are used up: give the node a new key")
-        self._board.save(self._file, encode(self.boot, reserved))
+            raise Stop("this key's session numbers are used up: give the node a new key")
+        try:
+            self._board.save(self._file, encode(self.boot, reserved))
+        except OSError as error:
+            if error.errno in _FULL:
+                raise when_full("the node's filesystem is full: delete some files from it")
+            raise
         self._reserved = reserved

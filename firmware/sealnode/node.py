@@ -10,7 +10,7 @@ from . import VERSION, const
 from .counters import Counters
 from .protocol import records
 from .protocol.backlog import Backlog
-from .protocol.frames import Rejected
+from .protocol.frames import HELLO, Rejected
 from .protocol.sender import Sender
 from .sampler import Sampler
 
@@ -24,6 +24,7 @@ if False:
 _SLICE_MS = const(500)  # the longest wait between calls to the board's `service`
 _FIRST_BACKOFF_MS = const(250)
 _HEALTH_MS = const(60_000)
+_SILENT_HELLOS = const(3)  # the third goes 6 s after the first
 
 
 def make_link(settings: "dict[str, Any]", board: "Board", tick: "Callable[[], object]") -> "Link":
@@ -63,7 +64,7 @@ class Node:
         self._health_at = self._retry_at = 0
         self._backoff_ms = _FIRST_BACKOFF_MS
         self._fault = ""
-        self.rejected = 0
+        self.rejected = self._hellos = 0
         if started:
             self._sender.notify(records.pack(records.STARTED, started.encode()[:120]))
 
@@ -77,6 +78,7 @@ class Node:
             self._report_health()  # with it travel the last reading's timings
             self._drain(give_up_at)
         finally:
+            self._board.expecting = False
             self._link.close()
 
     def summary(self) -> "dict[str, int]":
@@ -106,18 +108,23 @@ class Node:
             return
         try:
             send_in_ms = sender.wait_ms(now_ms)
+            board.expecting = send_in_ms is not None and not self._fault
             if send_in_ms == 0:
                 if link.open():  # before sealing, so that connecting is not timed as transport
+                    if records.HEALTH in sender.notices:  # it may date from before Wi-Fi joined
+                        self._report_health()
                     now_ms = board.now_ms()
                 frame = sender.poll(now_ms)
                 if frame:
                     link.send(frame)
+                    if frame[0] == HELLO:
+                        self._count_hello()
             elif send_in_ms:
                 wait_ms = min(wait_ms, send_in_ms)
             reply = link.receive(wait_ms)
             if reply is not None:
                 sender.receive(reply, board.now_ms())
-                self._backoff_ms = _FIRST_BACKOFF_MS
+                self._backoff_ms, self._hellos = _FIRST_BACKOFF_MS, 0
                 if self._fault:
                     self._fault = ""
                     print("link: working again")
@@ -136,11 +143,21 @@ class Node:
         self._board.service()
         self.sampler.poll(self._board.now_ms())
 
-    def _back_off(self, fault: str) -> None:
-        self._link.close()
+    def _count_hello(self) -> None:
+        self._hellos += 1
+        if self._hellos == _SILENT_HELLOS:
+            from .links.refusals import silence
+
+            self._complain(silence(self._settings))
+
+    def _complain(self, fault: str) -> None:
         if fault != self._fault:
             self._fault = fault
             print("link: %s: %s" % (self._link.server, fault))
+
+    def _back_off(self, fault: str) -> None:
+        self._link.close()
+        self._complain(fault)
         # Between half and all of the backoff, so that nodes which failed together spread out.
         pause_ms = self._backoff_ms * (256 + self._board.random(1)[0]) >> 9
         self._retry_at = self._board.now_ms() + pause_ms
@@ -170,5 +187,7 @@ class Node:
             0xFFFFFFFF if heap is None else heap,
             -128 if signal is None else signal,
         )
+        if (system := board.free_system()) is not None:
+            health += struct.pack(">I", system)
         self._sender.notify(records.pack(records.HEALTH, health))
         self._health_at = board.now_ms() + max(_HEALTH_MS, self.sampler.interval_ms)

@@ -3,17 +3,33 @@
 import binascii
 import json
 
+from . import Stop
+
 if False:
     from typing import Any
 
 FILE = "node.json"
+# Every release has written these. One string costs less heap than as many names.
+_NEEDED = (
+    "name generation key seed lab profile transport agreement curve cipher interval_ms backlog"
+    " temperature_offset deep_sleep awake_limit_ms cpu_mhz wifi_power_saving bus pins prefix"
+    " http_host http_port mqtt_host mqtt_port timeout_ms keepalive_s drain_ms"
+)
 
 
 def load() -> "dict[str, Any]":
-    with open(FILE) as file:
-        settings: dict[str, Any] = json.load(file)
-    if settings["format"] != 1:
-        raise ValueError("node.json is from a newer Sealmote: flash the node again")
-    for secret in ("key", "seed"):
-        settings[secret] = binascii.unhexlify(settings[secret])
+    try:
+        with open(FILE, "rb") as file:
+            settings: dict[str, Any] = json.load(file)
+        if settings["format"] != 1:
+            raise Stop("node.json is from a newer Sealmote: flash the node again")
+        for name in _NEEDED.split():
+            if name not in settings:
+                raise ValueError
+        for secret in ("key", "seed"):
+            settings[secret] = binascii.unhexlify(settings[secret])
+            if len(settings[secret]) != 32:
+                raise ValueError
+    except (OSError, ValueError, KeyError, TypeError):
+        raise Stop("node.json is missing or damaged: flash the node again")
     return settings

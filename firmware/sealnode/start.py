@@ -7,7 +7,7 @@ import gc
 import json
 import sys
 
-from . import const, settings, suite
+from . import Stop, const, settings, suite
 
 if False:
     from typing import Any
@@ -49,7 +49,7 @@ def live(given: "dict[str, Any]", board: "Board") -> "dict[str, int] | None":
 
         return lab.live(given, board, started)
     if given["profile"] != "sealed":
-        raise ValueError("only a lab node may send readings unsealed")
+        raise Stop("only a lab node may send readings unsealed")
     if not given["deep_sleep"]:
         from .node import Node
 
@@ -73,13 +73,11 @@ def live(given: "dict[str, Any]", board: "Board") -> "dict[str, int] | None":
 
 def supervise(given: "dict[str, Any]", board: "Board") -> "dict[str, int]":
     """A run with a limit has someone watching it, so only an endless one survives a crash."""
-    from .counters import CounterError
-
     while True:
         try:
             if summary := live(given, board):
                 return summary
-        except CounterError:
+        except Stop:
             raise
         except Exception as error:
             if "count" in given or "duration_ms" in given or "replay" in given:
@@ -112,20 +110,26 @@ def __getattr__(name: str) -> "Any":
 
 
 def main() -> None:
-    given = settings.load()
-    suite.load(given)
-    from .counters import CounterError
-
-    board = find_board(given)
+    given = board = None
     try:
-        print(json.dumps(supervise(given, board)))
-    except CounterError as error:
-        print(error)
-        sys.exit(1)
+        try:
+            given = settings.load()
+            suite.load(given)
+            board = find_board(given)
+            print(json.dumps(supervise(given, board)))
+        finally:
+            if board:
+                board.release()
     except KeyboardInterrupt:
         pass
-    finally:
-        board.release()
+    except Exception as error:
+        gc.collect()
+        # Said here, since a node that is out of memory may fail to import any more.
+        kind = "" if isinstance(error, Stop) else type(error).__name__ + ": "
+        print("stopped: %s%s" % (kind, error))
+        from .stopping import halt
+
+        halt(bool(given and given["deep_sleep"]))
 
 
 def probe() -> None:

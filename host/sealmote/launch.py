@@ -128,6 +128,8 @@ async def _follow(
             log(line)
     if await process.wait() or not summary:
         step = "; lower its backlog in sealmote.toml" if "MemoryError" in line else ""
+        if line.startswith("stopped: "):
+            raise UserError(f"{name} {line}{step}")
         raise UserError(f"{name} stopped with status {process.returncode}: {line}{step}")
     return summary
 

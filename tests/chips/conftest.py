@@ -41,4 +41,5 @@ class Chip:
 @pytest.fixture(params=["esp8266", "esp32"])
 def chip(request, standins, tmp_path):
     shutil.copy(standins, tmp_path)
+    shutil.copy(Path(__file__).with_name("standins_esp32.py"), tmp_path)
     return Chip(request.param, tmp_path)

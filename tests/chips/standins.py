@@ -17,7 +17,7 @@ class Reset(BaseException):
 class World:
     now = halted = flash_writes = cause = 0
     hz = 80_000_000 if ESP8266 else 160_000_000
-    bite_at = power_mode = sensor = address = None
+    bite_at = power_mode = sensor = address = stranger = None
     timers = ()
     rtc = b""
     real_clock = False
@@ -46,6 +46,13 @@ class Time:
 
     def ticks_diff(later, earlier):
         return (later - earlier + (1 << 29) & _TICKS) - (1 << 29)
+
+
+class Stranger:
+    """A BME680, which has the same addresses."""
+
+    def read(register, buffer):
+        buffer[0] = 0x61
 
 
 class Machine:
@@ -118,6 +125,8 @@ class Machine:
             self.wiring = sda.number, scl.number
 
         def _sensor(self, address):
+            if address == World.stranger:
+                return Stranger
             if (address, self.wiring) != (World.address, World.wiring):
                 raise OSError(19)
             return World.sensor
@@ -162,18 +171,25 @@ class Interface:
 
     def active(self, on=None):
         if on is not None:
-            self.on = on
+            self.on, self.began = on, None
             World.flash_writes += ESP8266
         return self.on
 
     def config(self, name=None, pm=None):
-        if name == "ssid":
-            return self.credentials[0]
+        if name:
+            return self.credentials[0] if name == "ssid" else World.power_mode
         World.flash_writes += ESP8266
         World.power_mode = pm
+        self._set_config()  # network_wlan_config ends with this, whatever it was given
         return None
 
+    def _set_config(self):
+        """ESP-IDF's esp_wifi.h: esp_wifi_set_config gives ESP_ERR_WIFI_STATE during an attempt."""
+        if not ESP8266 and self.began is not None and not self.isconnected():
+            raise OSError("Wifi Internal State Error")
+
     def connect(self, *credentials):
+        self._set_config()
         if not self.on or (not ESP8266 and self.began is not None):
             raise OSError("Wifi Internal Error")
         if credentials:
@@ -196,7 +212,8 @@ class Interface:
         if self.began < self.down[1] and World.now >= self.down[0]:
             return NO_AP_FOUND
         if self.credentials != ("home", "right"):
-            return WRONG_PASSWORD if World.now > self.began + 3000 else CONNECTING
+            # The ESP8266 goes on trying, and says only that (ESP8266_NONOS_SDK, report 218).
+            return CONNECTING if ESP8266 or World.now <= self.began + 3000 else WRONG_PASSWORD
         status = CONNECTING
         for after, step in self.steps:
             if World.now >= self.began + after:
@@ -236,16 +253,17 @@ def install(real_clock=False):
         sys.modules["time"] = Time
 
 
-def boot(**changes):
-    """A reset, which keeps only what a chip keeps."""
+def boot(soft=False, **changes):
+    """A reset, which keeps only what a chip keeps. A soft one leaves the Wi-Fi driver running."""
     from sealnode.boards import esp
 
     if not ESP8266:
         esp.chip_name = lambda: "esp32"
+    if not (soft or ESP8266):
         station.on, station.credentials = False, ("", "")
-    station.began, World.timers, World.bite_at = None, (), None
+    station.began, World.timers, World.bite_at = station.began if soft else None, (), None
     settings = {"wifi_ssid": "home", "wifi_password": "right", "wifi_power_saving": True}
-    settings.update({"cpu_mhz": None, "bus": None, "pins": {}})
+    settings.update({"cpu_mhz": None, "bus": None, "pins": {}, "seed": b"seed"})
     settings.update(changes)
     return esp.EspBoard(settings)
 

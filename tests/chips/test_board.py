@@ -47,6 +47,55 @@ show(World.halted)
     assert halted > 0.97 * sum(waits)
 
 
+@pytest.mark.parametrize("chip", ["esp32"], indirect=True)
+@pytest.mark.parametrize("peeks", [True, False])
+def test_an_esp32_notices_a_reply_as_it_arrives(chip, peeks):
+    *waits, spun_expecting, spun_idle = chip(f"""
+from standins_esp32 import Select, Socket
+if not {peeks}:
+    del Socket.MSG_PEEK
+board = boot()
+board.expecting = True
+for arrives, most in (3, 500), (3, 40), (217, 500), (1234, 2000), (999, 250):
+    before, sock = World.now, Socket(arrives)
+    show((board.ready(sock, False, most), World.now - before, sock.timeout_ms))
+board.expecting, spun_ms = False, Select.spun_ms
+board.ready(Socket(999), False, 250)
+show(spun_ms, Select.spun_ms - spun_ms)
+""")
+    assert waits == [[True, 3, 0], [True, 3, 0], [True, 217, 0], [True, 1234, 0], [False, 250, 0]]
+    assert spun_idle == 0
+    if peeks:
+        assert spun_expecting < 300
+
+
+@pytest.mark.parametrize("chip", ["esp32"], indirect=True)
+def test_a_reset_connection_ends_an_esp32s_wait_with_its_own_error(chip):
+    assert chip("""
+from standins_esp32 import Socket
+board, sock = boot(), Socket(30, error=104)
+board.expecting = True
+show(fault(board.ready, sock, False, 500), sock.timeout_ms)
+""") == [104, 0]
+
+
+@pytest.mark.parametrize("chip", ["esp32"], indirect=True)
+def test_an_esp32_tells_the_systems_memory_from_pythons(chip):
+    assert (
+        chip("""
+from standins_esp32 import Esp32
+from sealnode.boards import micropython
+class Gc:  # py/modgc.c adds the system's largest block to what the heap has free
+    def collect(): pass
+    def mem_free(): return 9000 + max(region[2] for region in Esp32.idf_heap_info(4))
+micropython.gc, board = Gc, boot()
+for Esp32.psram in (), ((8_000_000, 7_000_000, 6_000_000, 0),):
+    show(board.free_heap(), board.free_system())
+""")
+        == [9000, 34_000] * 2
+    )
+
+
 def test_the_clock_and_power_saving_follow_the_settings(chip):
     first, mode, changed, new_mode, again, refusal = chip("""
 board = boot()
@@ -98,13 +147,13 @@ for name in ("ESP8266", "ESP32", "ESP32-PICO-D4", "ESP32S3", "ESP32-S3-FH4R2", "
 """) == ["esp8266", "esp32", "esp32", "esp32s3", "esp32s3", "esp32c3"]
 
 
-def read(chip, settings, address, wiring):
+def read(chip, settings, address, wiring, stranger=None):
     """The driver's reading of the register model over these wires, or its fault."""
     return chip(f"""
 from sealnode.bme280 import BME280
 from sealnode.simulation.chip import Chip
 World.sensor = Chip(lambda: (-525, 48_200, 1_003_210))
-World.address, World.wiring = {address}, {tuple(wiring)}
+World.address, World.wiring, World.stranger = {address}, {tuple(wiring)}, {stranger}
 board = boot(**{settings})
 if text := fault(lambda: show(BME280(board.bus(), board.sleep_ms).read())):
     show(text)
@@ -118,6 +167,14 @@ READING = pytest.approx([-525, 48_200, 1_003_210], abs=6)
 def test_i2c_finds_the_sensor_at_either_address(chip, address):
     wired = pins.defaults(chip.name)
     assert read(chip, {}, address, [wired["sda"], wired["scl"]]) == READING
+
+
+def test_i2c_passes_over_another_chip_and_keeps_to_a_chosen_address(chip):
+    wiring = list(map(pins.defaults(chip.name).get, ["sda", "scl"]))
+    assert read(chip, {}, 0x77, wiring, stranger=0x76) == READING
+    assert read(chip, {"i2c_address": 0x77}, 0x77, wiring, stranger=0x76) == READING
+    assert "chip id 0x61" in read(chip, {}, None, wiring, stranger=0x76)
+    assert "nothing answers at 0x77:" in read(chip, {"i2c_address": 0x77}, 0x76, wiring)
 
 
 def test_spi_reads_the_sensor_with_one_pin_moved(chip):

@@ -61,9 +61,16 @@ def test_a_device_that_cannot_be_opened_is_explained(home, state, device, step):
     assert step in line
 
 
-@pytest.mark.parametrize(("state", "step"), [("0x40", "SDA and SCL"), ("EBUSY", "kernel driver")])
-def test_an_absent_sensor_is_missing_and_never_simulated(home, state, step):
-    home.add_node("shed", {"bus": "simulated"})
+@pytest.mark.parametrize(
+    ("state", "choices", "step"),
+    [
+        ("0x40", {}, "SDA and SCL"),
+        ("EBUSY", {}, "kernel driver"),
+        ("0x76", {"i2c_address": 0x77}, "nothing answers at 0x77 on"),
+    ],
+)
+def test_an_absent_sensor_is_missing_and_never_simulated(home, state, choices, step):
+    home.add_node("shed", {"bus": "simulated"} | choices)
     folder, command = launch.prepare(home, "shed", Runtime.CPYTHON, launch.Limits())
     given = folder / "node.json"
     given.write_text(given.read_text().replace('"simulated"', '"i2c"'))

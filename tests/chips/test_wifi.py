@@ -66,9 +66,81 @@ show(World.flash_writes)
 def test_a_changed_password_is_in_use_before_a_sleeping_node_gives_up(chip):
     assert chip("""
 run(boot(wifi_password="old"), 1000)
-run(boot(), 8000)
+run(boot(), 1000)
 show(station.isconnected())
 """) == [True]
+
+
+@pytest.mark.parametrize("chip", ["esp8266"], indirect=True)
+def test_the_sdk_is_given_the_password_once_after_each_flashing(chip):
+    assert chip("""
+run(boot(), 1000)
+for seed in b"seed", b"flashed again", b"flashed again":
+    station.credentials, World.flash_writes = ("home", "another program's"), 0
+    run(boot(seed=seed), 1000)
+    show(World.flash_writes)
+station.credentials = "", ""
+run(boot(seed=seed), 1000)
+show(station.isconnected(), b"right" in open("wifi.id", "rb").read())
+""") == [0, 1, 0, True, False]
+
+
+@pytest.mark.parametrize("before", ["wifi_ssid='absent'", "wifi_password='old'"])
+def test_an_attempt_that_outlives_a_soft_reset_gives_way_to_new_settings(chip, before):
+    assert chip(f"""
+run(boot({before}), 1000)
+run(boot(soft=True), 1000)
+show(station.isconnected())
+""") == [True]
+
+
+def test_power_saving_can_be_changed_during_an_attempt(chip):
+    assert chip("""
+board = boot(wifi_password="old")
+board.configure({"cpu_mhz": None, "wifi_power_saving": False})
+show(World.power_mode)
+""") == ["awake"]
+
+
+def test_a_driver_that_is_busy_for_a_moment_costs_a_sleeping_node_no_wake(chip):
+    assert chip("""
+def busy(*_): raise OSError("Wifi Internal State Error")
+station.connect = busy
+board = boot()
+del station.connect
+run(board, 5000)
+show(station.isconnected())
+""") == [True]
+
+
+@pytest.mark.parametrize("chip", ["esp32"], indirect=True)
+def test_starved_wifi_is_not_called_an_absent_network(chip):
+    roomy, *starved = chip("""
+from standins_esp32 import Esp32
+from sealnode import Stop
+def why(board):
+    run(board, 1000)
+    show(fault(board.dial, "127.0.0.1", 1))
+station.down = 0, 1_000_000
+board = boot()
+why(board)
+roomy, Esp32.internal = Esp32.internal, ((110_592, 7900, 4000, 0),)
+why(board)
+Esp32.internal = roomy
+for error in OSError("WiFi Out of Memory"), RuntimeError("Wifi Unknown Error 0x0101"):
+    def fail(*_): raise error
+    station.connect = fail
+    why(boot())
+    station.active = fail
+    try:
+        boot()
+    except Stop as stop:
+        show(str(stop))
+    del station.active
+""")
+    assert "2.4 GHz" in roomy
+    assert len(starved) == 5
+    assert all("Wi-Fi is starved of memory" in each and "--build" in each for each in starved)
 
 
 def test_each_reason_not_to_be_joined_is_named(chip):

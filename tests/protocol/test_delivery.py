@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sealmote.home import Home
-from sealnode import counters
+from sealnode import Stop, counters
 from sealnode.protocol import frames
 from sealnode.protocol.frames import Rejected
 from support.wired import SUITES, PoorBoard, WiredObserver, watch_nonces
@@ -188,7 +188,7 @@ def test_session_numbers_never_repeat_and_flash_is_written_once_a_block():
 def test_a_node_stops_rather_than_count_from_zero_again(content):
     board = PoorBoard()
     board.files = {} if content is None else {counters.file_name(1): content}
-    with pytest.raises(counters.CounterError, match="new key"):
+    with pytest.raises(Stop, match="new key"):
         counters.Counters(board, 1)
 
 

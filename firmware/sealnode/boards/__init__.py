@@ -11,6 +11,7 @@ if False:
     class Board(Protocol):
         runtime: str  # "hardware", "emulated" or "host"
         longest_sleep_ms: int
+        expecting: bool  # a reply is due and is being timed, so `ready` must notice it at once
         model: "Bus | None"  # a simulated sensor, which outlives a node as a real one would
 
         def configure(self, settings: "dict[str, Any]") -> None:
@@ -63,6 +64,10 @@ if False:
         def about(self) -> "dict[str, Any]":
             """What a measurement depends on: the machine, its clock, Wi-Fi power saving."""
 
-        def free_heap(self) -> "int | None": ...
+        def free_heap(self) -> "int | None":
+            """Bytes free in Python's heap, as large as it is now."""
+
+        def free_system(self) -> "int | None":
+            """Bytes free outside it on an ESP32, which Wi-Fi and a growing heap compete for."""
 
         def signal_dbm(self) -> "int | None": ...

@@ -7,8 +7,12 @@ if False:
 
     from . import Bus
 
+# With less of the system's memory than this, an ESP32's Wi-Fi may fail. It has with 8,000.
+STARVED_BYTES = 12 * 1024
+
 
 class BaseBoard:
+    expecting = False
     model: "Bus | None" = None
     longest_sleep_ms = 86_400_000
     _kept = b""
@@ -37,6 +41,9 @@ class BaseBoard:
 
     def service(self) -> None:
         pass
+
+    def free_system(self) -> "int | None":
+        return None
 
     def signal_dbm(self) -> "int | None":
         return None

@@ -3,22 +3,24 @@
 import machine
 
 from .. import const
+from ..bme280 import locate
 from . import pins
 
 if False:
+    from typing import Any
+
     from . import Bus
 
 _I2C_HZ = const(100_000)  # slow enough for a metre of cable
 _SPI_HZ = const(500_000)
-_CHIP_ID = const(0xD0)
 _SPI_READ = const(0x80)  # takes the place of a register's top bit
 
 
-def open_bus(kind: str, chip: str, chosen: "dict[str, int]") -> "Bus":
+def open_bus(kind: str, chip: str, settings: "dict[str, Any]") -> "Bus":
     numbers = pins.defaults(chip)
-    numbers.update(chosen)
+    numbers.update(settings["pins"])
     try:
-        return SpiBus(numbers) if kind == "spi" else I2cBus(numbers)
+        return SpiBus(numbers) if kind == "spi" else I2cBus(numbers, settings.get("i2c_address"))
     except KeyError as role:
         raise OSError("the %s has no default %s pin: set it in pins" % (chip, role.args[0]))
     except ValueError:
@@ -26,28 +28,20 @@ def open_bus(kind: str, chip: str, chosen: "dict[str, int]") -> "Bus":
 
 
 class I2cBus:
-    def __init__(self, numbers: "dict[str, int]") -> None:
+    def __init__(self, numbers: "dict[str, int]", address: "int | None") -> None:
         sda, scl = numbers["sda"], numbers["scl"]
         self._i2c = machine.SoftI2C(scl=machine.Pin(scl), sda=machine.Pin(sda), freq=_I2C_HZ)
         self._byte = bytearray(1)
-        for address in (0x76, 0x77):
-            self._address = address
-            try:
-                self.read(_CHIP_ID, self._byte)
-                return
-            except OSError:
-                pass
-        raise OSError(
-            "nothing answers at 0x76 or 0x77: check power, SDA on GPIO %d and SCL on GPIO %d"
-            % (sda, scl)
-        )
+        self.address = 0
+        if fault := locate(self, address):
+            raise OSError("%s: check power, SDA on GPIO %d and SCL on GPIO %d" % (fault, sda, scl))
 
     def read(self, register: int, buffer: bytearray) -> None:
-        self._i2c.readfrom_mem_into(self._address, register, buffer)
+        self._i2c.readfrom_mem_into(self.address, register, buffer)
 
     def write(self, register: int, value: int) -> None:
         self._byte[0] = value
-        self._i2c.writeto_mem(self._address, register, self._byte)
+        self._i2c.writeto_mem(self.address, register, self._byte)
 
 
 class SpiBus:

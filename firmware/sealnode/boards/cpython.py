@@ -78,7 +78,7 @@ class CPythonBoard(BaseBoard):
         if kind != "i2c":
             raise OSError(f'only an ESP board reads bus = "{kind}"; use "i2c"')
         self._i2c = self._i2c or LinuxI2c(self._settings["i2c_device"])
-        self._i2c.find_sensor()
+        self._i2c.find_sensor(self._settings.get("i2c_address"))
         return self._i2c
 
     def about(self) -> dict[str, Any]:

@@ -37,11 +37,11 @@ class EspBoard(MicroPythonBoard):
         self.sleep_ms = self._sleep_ms
         self._settings = settings
         self._first_hz: int = machine.freq()
-        # This turns the radio on. Until then the chip's random numbers are only pseudo-random.
-        self._wifi = Wifi(settings.get("wifi_ssid"), settings.get("wifi_password"))
-        self._port = Port()
-        self.longest_sleep_ms = self._port.longest_sleep_ms
+        port = self._port = Port(settings, self)
+        self.longest_sleep_ms = port.longest_sleep_ms
         try:
+            # This turns the radio on. Until then the chip's random numbers are only pseudo-random.
+            self._wifi = Wifi(settings.get("wifi_ssid"), port.join, port.credentials_held)
             self.configure(settings)
             self.service()
         except BaseException:  # the caller has no board to release
@@ -67,11 +67,16 @@ class EspBoard(MicroPythonBoard):
         self._port.release()
 
     def dial(self, host: str, port: int) -> "socket.socket":
-        self._wifi.require()
+        self._wifi.require(self.free_system)
         return super().dial(host, port)
 
     def ready(self, sock: "socket.socket", writing: bool, ms: int) -> bool:
-        return self._wait(ms, lambda ms: MicroPythonBoard.ready(self, sock, writing, ms))
+        def poll(ms: int) -> bool:
+            return MicroPythonBoard.ready(self, sock, writing, ms)
+
+        if self.expecting and not writing:
+            return self._wait(ms, lambda ms: self._port.await_reply(ms, poll, sock))
+        return self._wait(ms, poll)
 
     def _sleep_ms(self, ms: int) -> None:
         self._wait(ms, time.sleep_ms)
@@ -90,7 +95,7 @@ class EspBoard(MicroPythonBoard):
             return None
         from .buses import open_bus
 
-        return open_bus(kind, chip_name(), self._settings["pins"])
+        return open_bus(kind, chip_name(), self._settings)
 
     def about(self) -> "dict[str, Any]":
         about = super().about()

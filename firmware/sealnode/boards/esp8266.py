@@ -1,15 +1,23 @@
-"""The ESP8266's watchdog, idling and power saving."""
+"""The ESP8266's watchdog, idling, power saving and stored credentials."""
 
 import time
 
 import esp
 import machine
 
+from sealcrypto import hmac_sha256
+
 from .. import const
 
 if False:
     from collections.abc import Callable
+    from typing import Any
 
+    from network import WLAN
+
+    from .micropython import MicroPythonBoard
+
+_GIVEN_FILE = "wifi.id"  # a digest of the credentials that the SDK was last given
 _CHECK_MS = const(15_000)
 _MOST_UNFED_CHECKS = const(4)
 _NUDGE_MS = const(10)
@@ -28,11 +36,33 @@ class Port:
 
     longest_sleep_ms = 4_294_967  # the port counts deep sleep in 32 bits of microseconds
 
-    def __init__(self) -> None:
+    def __init__(self, settings: "dict[str, Any]", board: "MicroPythonBoard") -> None:
+        self._board = board
+        self._credentials = settings.get("wifi_ssid"), settings.get("wifi_password") or ""
+        # The seed is new at each flashing, which thus also mends what another program stored.
+        self._digest = hmac_sha256(settings["seed"], repr(self._credentials).encode())
+        try:
+            self.credentials_held = board.load(_GIVEN_FILE) == self._digest
+        except OSError:
+            self.credentials_held = False
         self._unfed_checks = 0
         self._nudge = machine.Timer(-1)
         self._checker = machine.Timer(-1)
         self._checker.init(mode=machine.Timer.PERIODIC, period=_CHECK_MS, callback=self._check)
+
+    def join(self, station: "WLAN") -> None:
+        """The SDK writes credentials to flash each time that it is given them, so it gets them
+        once. Its copy of the password can't be read, and its status may never call that wrong.
+        """
+        if self.credentials_held and station.config("ssid") == self._credentials[0]:
+            station.connect()
+            return
+        station.connect(*self._credentials)
+        self.credentials_held = True
+        try:
+            self._board.save(_GIVEN_FILE, self._digest)
+        except OSError:  # the counters will meet the same fault, and name it
+            pass
 
     def feed(self) -> None:
         self._unfed_checks = 0
@@ -53,6 +83,10 @@ class Port:
     def save_power(self, saving: bool) -> None:
         # `WLAN.config(pm=...)` would also write the credentials to flash.
         esp.sleep_type(esp.SLEEP_MODEM if saving else esp.SLEEP_NONE)
+
+    def await_reply(self, ms: int, ready: "Callable[[int], bool]", _: object) -> bool:
+        """A packet's interrupt ends the halt in `wait`, which is what calls this."""
+        return ready(ms)
 
     def wait(self, ms: int, ready: "Callable[[int], object]") -> bool:
         """The port's own waits spin. This halts the core until each next interrupt."""

@@ -3,7 +3,7 @@
 import errno
 import sys
 
-_CHIP_ID = 0xD0
+from ..bme280 import locate
 
 
 class LinuxI2c:
@@ -14,7 +14,7 @@ class LinuxI2c:
         from smbus2 import SMBus
 
         self._path = f"/dev/i2c-{number}"
-        self._address = 0
+        self.address = self._held = 0
         self._smbus = SMBus()
         try:
             self._smbus.open(self._path)
@@ -28,23 +28,24 @@ class LinuxI2c:
                 cause = f"is not a working I2C device ({error.strerror}); correct i2c_device"
             raise OSError(f"{self._path} {cause}") from None
 
-    def find_sensor(self) -> None:
-        step = "check the sensor's power, SDA and SCL"
-        for address in (0x76, 0x77):
-            self._address = address
-            try:
-                self.read(_CHIP_ID, bytearray(1))
-                return
-            except OSError as error:
-                if error.errno == errno.EBUSY:
-                    step = f"a kernel driver holds {address:#x}, so remove its overlay"
-        raise OSError(f"nothing answers at 0x76 or 0x77 on {self._path}: {step}")
+    def find_sensor(self, address: int | None) -> None:
+        self._held = 0
+        if fault := locate(self, address):
+            step = "check the sensor's power, SDA and SCL"
+            if self._held:
+                step = f"a kernel driver holds {self._held:#x}, so remove its overlay"
+            raise OSError(f"{fault} on {self._path}: {step}")
 
     def read(self, register: int, buffer: bytearray) -> None:
-        buffer[:] = self._smbus.read_i2c_block_data(self._address, register, len(buffer))
+        try:
+            buffer[:] = self._smbus.read_i2c_block_data(self.address, register, len(buffer))
+        except OSError as error:
+            if error.errno == errno.EBUSY:
+                self._held = self.address
+            raise
 
     def write(self, register: int, value: int) -> None:
-        self._smbus.write_byte_data(self._address, register, value)
+        self._smbus.write_byte_data(self.address, register, value)
 
     def close(self) -> None:
         self._smbus.close()

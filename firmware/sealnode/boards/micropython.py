@@ -20,6 +20,13 @@ _TICKS = const(0x3FFFFFFF)
 # The unix port does not name these. The values are the same in Linux and lwIP.
 _IPPROTO_TCP = const(6)
 _TCP_NODELAY = const(1)
+_DATA = const(4)  # esp32.HEAP_DATA
+_INTERNAL = const(0x800)  # ESP-IDF's MALLOC_CAP_INTERNAL: Wi-Fi cannot live in PSRAM alone
+
+try:
+    from esp32 import idf_heap_info
+except ImportError:
+    idf_heap_info = None
 
 
 class MicroPythonBoard(BaseBoard):
@@ -86,4 +93,12 @@ class MicroPythonBoard(BaseBoard):
 
     def free_heap(self) -> "int | None":
         gc.collect()
-        return int(gc.mem_free())
+        free: int = gc.mem_free()
+        if idf_heap_info:  # the port counts the system's largest block, which the heap could take
+            free -= max([region[2] for region in idf_heap_info(_DATA)])
+        return max(free, 0)
+
+    def free_system(self) -> "int | None":
+        if not idf_heap_info:
+            return None
+        return sum([region[1] for region in idf_heap_info(_DATA | _INTERNAL)])

@@ -1,4 +1,16 @@
-"""Why a broker refused a connection, in words. Imported only when one does."""
+"""Why a node is refused or ignored, in words. Imported only when it is."""
+
+if False:
+    from typing import Any
+
+
+def silence(settings: "dict[str, Any]") -> str:
+    """MQTT 3.1.1 cannot refuse a publish, and the observer never answers a frame it refuses."""
+    text = "nothing answers: check that `sealmote serve` runs and has this node's key"
+    if settings["transport"] == "mqtt":
+        topic = "%s/%s" % (settings["prefix"], settings["name"])
+        text += ", and that the broker's access list allows %s/up and %s/down" % (topic, topic)
+    return text
 
 
 def explain(code: int) -> str:

@@ -75,11 +75,15 @@ class Contents:
 
         # Taken, dropped, held, free heap in bytes, signal in dBm
         self.health: tuple[int, int, int, int | None, int | None] | None = None
+        self.free_system_bytes: int | None = None
         if records.HEALTH in found:
             taken, dropped, held, heap, signal = records.fields(
                 records.HEALTH_FIELDS, found[records.HEALTH]
             )
             self.health = taken, dropped, held, _unless(heap, 0xFFFFFFFF), _unless(signal, -128)
+            more = found[records.HEALTH][struct.calcsize(records.HEALTH_FIELDS) :]
+            if len(more) >= 4:
+                self.free_system_bytes = _unless(struct.unpack_from(">I", more)[0], 0xFFFFFFFF)
 
         self.about: dict[str, Any] | None = None
         if records.ABOUT in found:

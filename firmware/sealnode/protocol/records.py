@@ -30,6 +30,7 @@ EXCHANGE_TIMES_FIELDS = ">BBIIH"  # low bytes of session and counter; sent at, r
 ABOUT = const(0x14)  # a JSON object
 HEALTH = const(0x15)
 HEALTH_FIELDS = ">IIHIb"  # taken, dropped, held, free heap bytes, signal dBm
+# An ESP32 adds the system's free bytes, as ">I".
 STARTED = const(0x16)  # why this boot began, as text
 # In ACK
 STORED = const(0x20)

@@ -88,6 +88,8 @@ def list_nodes(home: HomeOption = HERE, as_json: JsonOption = False) -> None:
         console.print(tables.readings(found["nodes"], with_suite=console.width >= 100))
     else:
         print(f"No nodes yet. Next: sealmote node add NAME{_at(home)}")
+    for line in tables.memory(found["nodes"]):
+        print(line)
     for node in found["nodes"]:
         if (node["started"] or "").startswith(("crash", "watchdog")):
             print(f"{node['node']} last restarted after: {node['started']}")

@@ -9,6 +9,8 @@ from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
+from sealnode.boards.base import STARVED_BYTES
+
 MISSING = "-"
 _RUNTIMES = {"emulated": "on an emulated ESP8266", "host": "on a computer"}
 _SENSORS = {"simulated": "a simulated sensor", "replay": "replayed readings"}
@@ -68,6 +70,22 @@ def readings(nodes: list[Row], *, with_suite: bool) -> Group:
             *[suite(node)] * with_suite,
         )
     return Group(shown, *provenance(nodes))
+
+
+def memory(nodes: Iterable[Row]) -> list[str]:
+    """A line for each chip, real or emulated, that has reported its free memory."""
+    lines = []
+    for node in nodes:
+        heap, system = node["free_heap_bytes"], node["free_system_bytes"]
+        if heap is None or node["runtime"] == "host":
+            continue
+        line = f"{node['node']} has {heap // 1024:,} KB free in Python's heap"
+        if system is not None:
+            line += f", and {system // 1024:,} KB in the system's"
+            if system < STARVED_BYTES:
+                line += ". That may starve Wi-Fi: lower its backlog, or flash it with --build"
+        lines.append(line)
+    return lines
 
 
 def _state(node: Row) -> str:

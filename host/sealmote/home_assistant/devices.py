@@ -11,6 +11,7 @@ from ..home import Home
 from ..keys import KeyFile
 from ..settings import NODE_NAME, NodeSettings, Profile
 from ..store import database
+from ..store.about import description
 
 _US = 1_000_000
 _DEFAULTS = NodeSettings.model_validate({})
@@ -127,7 +128,7 @@ class Devices:
             readings = db.execute(_NEWEST_READINGS, (self._last_message,)).fetchall()
         for name, about, _ in descriptions:
             if name in self.shown:
-                self.shown[name].about = about
+                self.shown[name].about = description(about)
         for name, message, *reading in readings:
             self._last_message = message
             if name in self.shown:

@@ -176,6 +176,8 @@ class Observer:
             store.note_start(boot, contents.started)
         if contents.health:
             store.add_health(boot, arrival.received_at, contents.health)
+        if contents.free_system_bytes is not None:
+            store.note_free_system(boot, contents.free_system_bytes)
         if contents.exchange_times and (found := exchanges.finish(contents.exchange_times)):
             store.add_timings(*found)
 

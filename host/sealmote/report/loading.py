@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..errors import UserError
+from ..store import about as stored_about
 from .results import Experiment, Gap, Run
 from .tally import Messages, Span
 
@@ -83,7 +84,7 @@ class Group:
             self.lost = (self.lost or 0) + max(0, taken - stored)
 
     def describe(self, about: str | None) -> None:
-        description = json.loads(about) if about else None
+        description = json.loads(stored_about.description(about) or "null")
         if isinstance(description, dict) and description not in self.descriptions:
             self.descriptions.append(description)
 

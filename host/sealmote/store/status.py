@@ -4,6 +4,8 @@ import json
 import sqlite3
 from dataclasses import dataclass, field, replace
 
+from .about import FREE_SYSTEM
+
 
 @dataclass
 class NodeStatus:
@@ -20,6 +22,7 @@ class NodeStatus:
     humidity_pct: float | None = None
     pressure_hpa: float | None = None
     free_heap_bytes: int | None = None
+    free_system_bytes: int | None = None
     signal_dbm: int | None = None
     rejected: dict[str, int] = field(default_factory=dict)
 
@@ -98,6 +101,8 @@ def _add_boot(status: NodeStatus, boot: sqlite3.Row) -> None:
     about = json.loads(boot["about"] or "{}")
     status.runtime, status.sensor = about.get("runtime"), about.get("sensor")
     status.free_heap_bytes, status.signal_dbm = boot["free_heap_bytes"], boot["signal_dbm"]
+    free_system = about.get(FREE_SYSTEM)  # a node's own description could put text here
+    status.free_system_bytes = free_system if isinstance(free_system, int) else None
     if boot["delivered"]:
         status.temperature_c = boot["temperature"]
         status.humidity_pct = boot["humidity"]

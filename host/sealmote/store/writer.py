@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from . import database
+from .about import description, join
 from .trials import Trials
 
 # Taken at, 0.01 degC, 0.001 %RH, 0.1 Pa
@@ -53,6 +54,7 @@ class Boot:
     id: int
     name: tuple[int, int, str]  # generation, boot number and profile
     about: str | None
+    free_system_bytes: int | None = None
 
 
 _ADD_MESSAGE = (
@@ -141,11 +143,18 @@ class Writer:
             " AND about IS NOT NULL ORDER BY boot DESC LIMIT 1",
             (node, generation),
         ).fetchone()
-        return str(row[0]) if row else None
+        return description(row[0]) if row else None
 
     def describe(self, boot: Boot, about: str) -> None:
-        self._db.execute("UPDATE boots SET about = ? WHERE id = ?", (about, boot.id))
+        column = join(about, boot.free_system_bytes)
+        self._db.execute("UPDATE boots SET about = ? WHERE id = ?", (column, boot.id))
         boot.about = about
+
+    def note_free_system(self, boot: Boot, free_bytes: int) -> None:
+        """It is stored with the boot's description, which may come a frame later."""
+        boot.free_system_bytes = free_bytes
+        if boot.about:
+            self.describe(boot, boot.about)
 
     def note_start(self, boot: Boot, cause: str) -> None:
         self._db.execute("UPDATE boots SET started = ? WHERE id = ?", (cause, boot.id))
@@ -189,7 +198,7 @@ class Writer:
             return boot
         query = "SELECT id, about FROM boots WHERE (node, generation, boot, profile) = (?, ?, ?, ?)"
         row = self._db.execute(query, (node, *name)).fetchone()
-        return Boot(row[0], name, row[1]) if row else None
+        return Boot(row[0], name, description(row[1])) if row else None
 
     def _setup(self, setup: Setup) -> int:
         if setup not in self._setups:

@@ -1,6 +1,7 @@
 """Linux's I2C device, beneath the real smbus2, in each Python that has this folder on its path.
 
-STANDIN_I2C says what /dev/i2c-1 is: a sensor's address, or the name of an error.
+STANDIN_I2C says what /dev/i2c-1 is: a sensor's address, or the name of an error. At 0x77, the
+sensor has another kind of chip beside it at 0x76.
 """
 
 import errno
@@ -36,10 +37,12 @@ def ioctl(device, request, argument):
             fail(errno.EBUSY)
         selected[device] = hex(argument)
     elif request == smbus2.I2C_SMBUS:
-        if selected[device] != STATE:
-            fail(errno.EREMOTEIO)
         data = argument.data.contents
-        if argument.read_write == smbus2.I2C_SMBUS_WRITE:
+        if (selected[device], STATE) == ("0x76", "0x77"):
+            data.block[1] = 0x61
+        elif selected[device] != STATE:
+            fail(errno.EREMOTEIO)
+        elif argument.read_write == smbus2.I2C_SMBUS_WRITE:
             sensor.write(argument.command, data.byte)
         else:
             content = bytearray(data.block[0])
