@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import version
 from types import SimpleNamespace
 
 import pytest
@@ -14,6 +16,7 @@ from sealmote.errors import UserError
 from sealmote.flash import esptool, ports
 from sealmote.flash.esptool import Chip
 from sealmote.flash.ports import Port
+from support import ROOT
 
 OLD = 0x5A  # what the flash held before
 C3 = Chip("ESP32_C3", 4 * MEGABYTE)
@@ -67,6 +70,11 @@ def test_the_image_lands_at_the_chips_offset_and_nothing_else_changes(
     assert progress == sorted(progress)
     assert any(0 < fraction < 1 for fraction in progress)
     assert progress[-1] == 1
+
+
+def test_the_oldest_esptool_that_pip_may_choose_is_the_one_tested():
+    extra = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    assert f"esptool>={version('esptool').rpartition('.')[0]}" in extra["flash"]
 
 
 def test_erase_clears_the_whole_flash():
