@@ -1,9 +1,21 @@
-"""Known answers for each primitive. modules/sealcrypto/common/selftest.c has the same ones."""
+"""Known answers for each primitive. modules/sealcrypto/common/selftest.c has the same ones.
 
-from ._aead import AESGCM, ChaCha20Poly1305
-from ._curves import p521, p521_public, x25519, x25519_public
-from ._hashes import hkdf_sha256, hmac_sha256, sha256
-from ._streams import aes_ctr, chacha20
+The loadable package runs this file too, so it keeps to what MicroPython has.
+"""
+
+from . import (
+    AESGCM,
+    ChaCha20Poly1305,
+    aes_ctr,
+    chacha20,
+    hkdf_sha256,
+    hmac_sha256,
+    p521,
+    p521_public,
+    sha256,
+    x25519,
+    x25519_public,
+)
 
 # Every input is a prefix of this. An answer is the start of the SHA-256 of a primitive's outputs,
 # which keeps the device's copy small.
@@ -20,26 +32,25 @@ _ANSWERS = {
 
 def selftest() -> bool:
     """True, or RuntimeError naming the first primitive that gave a wrong answer."""
-    for name, output in _outputs().items():
+    for name, output in _outputs():
         if sha256(output)[:16].hex() != _ANSWERS[name]:
             raise RuntimeError(f"selftest failed: {name}")
     return True
 
 
-def _outputs() -> dict[str, bytes]:
+def _outputs() -> list[tuple[str, bytes]]:
     data = _PATTERN
     key, iv, scalar = data[:32], data[:16], data[:66]
     x25519_point, p521_point = x25519_public(key), p521_public(scalar)
-    return {
-        "sha256": data,
-        "hkdf": hmac_sha256(data, data) + hkdf_sha256(iv, key, data, 80),
-        "chacha20": chacha20(key, iv, data) + _round_trip(ChaCha20Poly1305(key)),
-        "aes": b"".join(
-            aes_ctr(key[:size], iv, data) + _round_trip(AESGCM(key[:size])) for size in (16, 24, 32)
-        ),
-        "x25519": x25519_point + x25519(key, x25519_point),
-        "p521": p521_point + p521(scalar, p521_point),
-    }
+    aes = [aes_ctr(key[:n], iv, data) + _round_trip(AESGCM(key[:n])) for n in (16, 24, 32)]
+    return [
+        ("sha256", data),
+        ("hkdf", hmac_sha256(data, data) + hkdf_sha256(iv, key, data, 80)),
+        ("chacha20", chacha20(key, iv, data) + _round_trip(ChaCha20Poly1305(key))),
+        ("aes", b"".join(aes)),
+        ("x25519", x25519_point + x25519(key, x25519_point)),
+        ("p521", p521_point + p521(scalar, p521_point)),
+    ]
 
 
 def _round_trip(cipher: AESGCM | ChaCha20Poly1305) -> bytes:

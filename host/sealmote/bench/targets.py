@@ -92,7 +92,7 @@ RV32 = Target(
     prefix="riscv64-unknown-elf-",
     packages="gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf",
     flags="-march=rv32imc -mabi=ilp32 --specs=picolibc.specs",
-    firmware_flags="-O2 -DNDEBUG",
+    firmware_flags="-Os -DNDEBUG",
     sources="rv32.S",
     link="-nostartfiles -Tharness/rv32.ld",
     emulator="qemu-system-riscv32 -M virt -bios none -display none -monitor none -serial stdio"

@@ -8,11 +8,18 @@
 
 #define INTO_ARGUMENTS 5
 
-typedef enum { WIPED, CHACHA20_POLY1305, AES_GCM } cipher;
-
 typedef struct {
+    bool encrypt;
+    uint8_t *output;
+    const uint8_t *nonce;
+    mp_buffer_info_t data, ad;
+} request;
+
+// An object points to its own cipher's code, so a part of the loadable module links no other.
+typedef struct aead_obj {
     mp_obj_base_t base;
-    cipher cipher;
+    sc_status (*run)(const struct aead_obj *self, const request *asked); // NULL once wiped
+    size_t key_bytes;                                                    // which follow this
 } aead_obj;
 
 typedef struct {
@@ -25,12 +32,25 @@ typedef struct {
     sc_aes_gcm_key key;
 } aes_gcm_obj;
 
+static sc_status run_chacha20_poly1305(const aead_obj *self, const request *asked) {
+    return (asked->encrypt ? sc_chacha20_poly1305_encrypt : sc_chacha20_poly1305_decrypt)(
+        asked->output, ((const chacha20_poly1305_obj *)self)->key, asked->nonce, asked->data.buf,
+        asked->data.len, asked->ad.buf, asked->ad.len);
+}
+
+static sc_status run_aes_gcm(const aead_obj *self, const request *asked) {
+    return (asked->encrypt ? sc_aes_gcm_encrypt : sc_aes_gcm_decrypt)(
+        asked->output, &((const aes_gcm_obj *)self)->key, asked->nonce, asked->data.buf,
+        asked->data.len, asked->ad.buf, asked->ad.len);
+}
+
 mp_obj_t sealcrypto_chacha20_poly1305_make_new(const mp_obj_type_t *type, size_t n_args,
                                                size_t n_kw, const mp_obj_t *args) {
     mp_arg_check_num(n_args, n_kw, 1, 1, false);
     const uint8_t *key = sealcrypto_read_exactly(args[0], SC_CHACHA20_KEY_BYTES, "key");
     chacha20_poly1305_obj *self = mp_obj_malloc_with_finaliser(chacha20_poly1305_obj, type);
-    self->aead.cipher = CHACHA20_POLY1305;
+    self->aead.run = run_chacha20_poly1305;
+    self->aead.key_bytes = sizeof *self - sizeof self->aead;
     memcpy(self->key, key, sizeof self->key);
     return MP_OBJ_FROM_PTR(self);
 }
@@ -40,49 +60,40 @@ mp_obj_t sealcrypto_aes_gcm_make_new(const mp_obj_type_t *type, size_t n_args, s
     mp_arg_check_num(n_args, n_kw, 1, 1, false);
     mp_buffer_info_t key = sealcrypto_read_aes_key(args[0]);
     aes_gcm_obj *self = mp_obj_malloc_with_finaliser(aes_gcm_obj, type);
-    self->aead.cipher = AES_GCM;
+    self->aead.run = run_aes_gcm;
+    self->aead.key_bytes = sizeof *self - sizeof self->aead;
     sealcrypto_check(sc_aes_gcm_prepare(&self->key, key.buf, key.len));
     return MP_OBJ_FROM_PTR(self);
 }
 
 mp_obj_t sealcrypto_aead_del(mp_obj_t self_in) {
     aead_obj *self = MP_OBJ_TO_PTR(self_in);
-    if (self->cipher == AES_GCM) {
-        sc_wipe(&((aes_gcm_obj *)self)->key, sizeof(sc_aes_gcm_key));
-    } else if (self->cipher == CHACHA20_POLY1305) {
-        sc_wipe(((chacha20_poly1305_obj *)self)->key, SC_CHACHA20_KEY_BYTES);
-    }
-    self->cipher = WIPED;
+    sc_wipe(self + 1, self->key_bytes);
+    self->run = NULL;
     return mp_const_none;
 }
 
 static mp_obj_t transform(size_t n_args, const mp_obj_t *args, bool encrypt) {
     const aead_obj *self = MP_OBJ_TO_PTR(args[0]);
-    if (self->cipher == WIPED) { // Python code can call __del__, and zero must never serve as a key
+    if (!self->run) { // Python code can call __del__, and zero must never serve as a key
         mp_raise_ValueError(MP_ERROR_TEXT("key was wiped"));
     }
-    const uint8_t *nonce = sealcrypto_read_exactly(args[1], SC_NONCE_BYTES, "nonce");
-    mp_buffer_info_t data = sealcrypto_read(args[2]);
-    mp_buffer_info_t ad = sealcrypto_read_optional(args[3]);
+    request asked;
+    asked.encrypt = encrypt;
+    asked.nonce = sealcrypto_read_exactly(args[1], SC_NONCE_BYTES, "nonce");
+    asked.data = sealcrypto_read(args[2]);
+    asked.ad = sealcrypto_read_optional(args[3]);
 
-    size_t length = encrypt ? data.len + SC_TAG_BYTES : MAX(data.len, SC_TAG_BYTES) - SC_TAG_BYTES;
-    uint8_t *output;
+    size_t given = asked.data.len;
+    size_t length = encrypt ? given + SC_TAG_BYTES : MAX(given, SC_TAG_BYTES) - SC_TAG_BYTES;
     mp_obj_t result;
     if (n_args == INTO_ARGUMENTS) {
-        output = sealcrypto_writable(args[4], length);
+        asked.output = sealcrypto_writable(args[4], length);
         result = mp_obj_new_int_from_uint(length);
     } else {
-        result = sealcrypto_new_bytes(length, &output);
+        result = sealcrypto_new_bytes(length, &asked.output);
     }
-
-    if (self->cipher == AES_GCM) {
-        sealcrypto_check((encrypt ? sc_aes_gcm_encrypt : sc_aes_gcm_decrypt)(
-            output, &((const aes_gcm_obj *)self)->key, nonce, data.buf, data.len, ad.buf, ad.len));
-    } else {
-        sealcrypto_check((encrypt ? sc_chacha20_poly1305_encrypt : sc_chacha20_poly1305_decrypt)(
-            output, ((const chacha20_poly1305_obj *)self)->key, nonce, data.buf, data.len, ad.buf,
-            ad.len));
-    }
+    sealcrypto_check(self->run(self, &asked));
     return result;
 }
 

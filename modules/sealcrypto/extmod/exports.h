@@ -30,18 +30,28 @@ static MP_DEFINE_CONST_FUN_OBJ_1(p521_public_obj, sealcrypto_p521_public);
 static MP_DEFINE_CONST_FUN_OBJ_2(p521_obj, sealcrypto_p521);
 static MP_DEFINE_CONST_FUN_OBJ_0(selftest_obj, sealcrypto_selftest);
 
-#define SEALCRYPTO_EACH_FUNCTION(X)                                                                \
-    X(MP_QSTR_aes_ctr, aes_ctr_obj)                                                                \
-    X(MP_QSTR_chacha20, chacha20_obj)                                                              \
+// Each of these five is a part of the loadable module.
+#define SEALCRYPTO_EACH_OF_AES(X) X(MP_QSTR_aes_ctr, aes_ctr_obj)
+#define SEALCRYPTO_EACH_OF_CHACHA20(X) X(MP_QSTR_chacha20, chacha20_obj)
+#define SEALCRYPTO_EACH_OF_HASHES(X)                                                               \
     X(MP_QSTR_sha256, sha256_obj)                                                                  \
     X(MP_QSTR_hmac_sha256, hmac_sha256_obj)                                                        \
-    X(MP_QSTR_hkdf_sha256, hkdf_sha256_obj)                                                        \
+    X(MP_QSTR_hkdf_sha256, hkdf_sha256_obj)
+#define SEALCRYPTO_EACH_OF_X25519(X)                                                               \
     X(MP_QSTR_x25519_keypair, x25519_keypair_obj)                                                  \
     X(MP_QSTR_x25519_public, x25519_public_obj)                                                    \
-    X(MP_QSTR_x25519, x25519_obj)                                                                  \
+    X(MP_QSTR_x25519, x25519_obj)
+#define SEALCRYPTO_EACH_OF_P521(X)                                                                 \
     X(MP_QSTR_p521_keypair, p521_keypair_obj)                                                      \
     X(MP_QSTR_p521_public, p521_public_obj)                                                        \
-    X(MP_QSTR_p521, p521_obj)                                                                      \
+    X(MP_QSTR_p521, p521_obj)
+
+#define SEALCRYPTO_EACH_FUNCTION(X)                                                                \
+    SEALCRYPTO_EACH_OF_AES(X)                                                                      \
+    SEALCRYPTO_EACH_OF_CHACHA20(X)                                                                 \
+    SEALCRYPTO_EACH_OF_HASHES(X)                                                                   \
+    SEALCRYPTO_EACH_OF_X25519(X)                                                                   \
+    SEALCRYPTO_EACH_OF_P521(X)                                                                     \
     X(MP_QSTR_selftest, selftest_obj)
 
 #endif

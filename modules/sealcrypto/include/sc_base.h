@@ -5,6 +5,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Another level gives other branches and larger frames, which neither the constant-time checks nor
+// the stack scrubs allow for. Only tests and benchmarks define SC_ANY_OPTIMISATION. This is no
+// #error, since MicroPython's qstr pass preprocesses these files with the port's own flags.
+#if !defined(__OPTIMIZE_SIZE__) && !defined(SC_ANY_OPTIMISATION)
+_Static_assert(0, "compile sealcrypto with -Os: only that level is checked for constant time");
+#endif
+
 // 1 if the core gives all 64 bits of a 32 x 32-bit product, in constant time. The ESP8266's lx106,
 // the only Xtensa here with the call0 ABI, gives the low half alone. Override it with -D.
 #ifndef SC_WIDE_MULTIPLY

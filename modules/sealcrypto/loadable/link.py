@@ -5,6 +5,8 @@
 On Xtensa it drops the offset from `symbol + offset`, and takes the same offset in two objects'
 sections for one address. We correct both, then read back every constant that the code loads. On
 RISC-V it damages a store to a fixed address, and accepts absolute addresses. We refuse those.
+
+It also keeps every section that it is given. We drop those that mpy_init cannot reach.
 """
 
 import importlib
@@ -84,6 +86,25 @@ def check_riscv(env: Any) -> None:
             refuse(section, f"it has an R_RISCV_{name} relocation")
 
 
+def drop_unreachable(env: Any) -> None:
+    reached: set[Any] = set()
+    used: set[str] = set()
+    waiting = [env.known_syms["mpy_init"].section]
+    while waiting:
+        if (section := waiting.pop()) in reached:
+            continue
+        reached.add(section)
+        for symbol in (entry.sym for entry in section.reloc):
+            if hasattr(symbol, "section"):
+                waiting.append(symbol.section)
+            elif symbol.name in env.known_syms:
+                waiting.append(env.known_syms[symbol.name].section)
+            used.add(symbol.name)
+    env.sections = [section for section in env.sections if section in reached]
+    env.literal_sections = [section for section in env.literal_sections if section in reached]
+    env.unresolved_syms = [symbol for symbol in env.unresolved_syms if symbol.name in used]
+
+
 def main() -> None:
     sys.path.insert(0, str(Path(sys.argv.pop(1)) / "tools"))
     linker: Any = importlib.import_module("mpy_ld")
@@ -91,10 +112,13 @@ def main() -> None:
     checked = []
 
     def link_and_check(env: Any, *rest: Any, **named: Any) -> None:
+        drop_unreachable(env)
         if env.arch.name == "EM_RISCV":
             check_riscv(env)
         for index, section in enumerate(env.sections):
             section.name += f".{index}"  # the linker tells sections apart by name alone
+        for section in env.literal_sections:
+            section.filename += section.name  # and pools of constants by their file alone
         link_objects(env, *rest, **named)
         if env.arch.name == "EM_XTENSA":
             correct_xtensa(env)

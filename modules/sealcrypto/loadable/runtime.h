@@ -18,14 +18,14 @@ static inline const void *sealcrypto_opaque(const void *table) {
 // All that the module writes. On some ports only a pointer to the very start of that memory keeps
 // it from being collected, so it is one variable.
 typedef struct {
-    mp_obj_full_type_t invalid_tag, chacha20_poly1305, aes_gcm;
+    mp_obj_full_type_t own_invalid_tag, chacha20_poly1305, aes_gcm;
     const mp_module_context_t *context; // holds the qstr table, even if the module is unloaded
-    const mp_obj_type_t *bytes, *integer, *overflow_error, *runtime_error, *type_error,
-        *value_error;
+    const mp_obj_type_t *invalid_tag, *bytes, *integer, *overflow_error, *runtime_error,
+        *type_error, *value_error;
 } sealcrypto_globals;
 extern sealcrypto_globals sealcrypto_state;
 
-#define sealcrypto_InvalidTag_type (*(const mp_obj_type_t *)(void *)&sealcrypto_state)
+#define sealcrypto_InvalidTag_type (*sealcrypto_state.invalid_tag)
 
 // dynruntime.h looks these up in the caller's globals, where a variable named `bytes` would be
 // taken for the type. We look them up once, on import.

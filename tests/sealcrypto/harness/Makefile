@@ -8,7 +8,8 @@ SEALCRYPTO_DIR := modules/sealcrypto
 SEALCRYPTO_GENERATED := $(OUT)/generated
 include $(SEALCRYPTO_DIR)/sources.mk
 
-FLAGS := -std=gnu99 -Wall -Wextra -Werror $(SEALCRYPTO_CFLAGS) -I$(SEALCRYPTO_DIR)/curves
+FLAGS := -std=gnu99 -Wall -Wextra -Werror $(SEALCRYPTO_CFLAGS) -I$(SEALCRYPTO_DIR)/curves \
+	-DSC_ANY_OPTIMISATION
 
 # Each toolchain is a compiler with its flags, and has a folder of objects.
 TOOLCHAINS := sanitized sanitized-13bit host lx106-Os lx106-O2 rv32-Os rv32-O2 lx106-portable

@@ -13,6 +13,7 @@ from .targets import HARNESS, Target
 
 SEALCRYPTO = SOURCES / "modules" / "sealcrypto"
 _WARNINGS = ("-Wall", "-Wextra", "-Werror")
+_ANY_LEVEL = "-DSC_ANY_OPTIMISATION"  # the studies compare levels, and no secret is at stake
 
 
 class Library:
@@ -24,7 +25,7 @@ class Library:
         self.broken = sorted(sources)
         for source in tuple(self.broken):
             with suppress(ToolError):
-                defined, _ = symbols(compile_object(("gcc", "-O0"), source, folders))
+                defined, _ = symbols(compile_object(("gcc", "-O0", _ANY_LEVEL), source, folders))
                 self.source_of |= dict.fromkeys(defined, source)
                 self.broken.remove(source)
 
@@ -35,7 +36,7 @@ class Library:
         while waiting:
             source = self.source_of.get(waiting.pop())
             if source and source not in built:
-                built[source] = compile_object(command, source, self.folders)
+                built[source] = compile_object((*command, _ANY_LEVEL), source, self.folders)
                 waiting += sorted(symbols(built[source])[1])
         return list(built.values())
 

@@ -1,10 +1,11 @@
-"""Emits a kernel as Xtensa assembly for the call0 ABI, wrapped in a top-level `asm` statement.
+"""Emits a kernel as Xtensa assembly, wrapped in a top-level `asm` statement.
 
 The code has no branch and no literal pool, and every address is an argument or the stack pointer
 plus a constant. When registers run out, the value whose next use is furthest gives way.
 """
 
 from collections import Counter, defaultdict, deque
+from typing import NamedTuple
 
 from .program import Program, Value
 from .schedule import schedule
@@ -40,6 +41,13 @@ def _constant(register: str, number: int) -> list[str]:
     if shift:
         lines.append(f"slli {register}, {register}, {shift}")
     return lines + _add_immediate(register, number % (1 << shift))
+
+
+class Body(NamedTuple):
+    frame_bytes: int
+    opening: list[str]  # makes the frame, under the call0 ABI
+    work: list[str]
+    closing: list[str]
 
 
 class _Allocator:
@@ -130,40 +138,41 @@ class _Allocator:
         )
         self.lines.append((line, None))
 
-    def body(self) -> list[str]:
+    def body(self) -> Body:
         if self.slot_count > _MAX_SLOTS:
             raise ValueError(f"{self.program.name}: spills more than {_MAX_SLOTS} words")
         # The busiest slots go first, where a load or a store takes two bytes instead of three.
         traffic = Counter(slot for _, slot in self.lines if slot is not None)
         offsets = {slot: 4 * rank for rank, (slot, _) in enumerate(traffic.most_common())}
         frame = -(-self.slot_count // 4) * 16
-        return [
-            *_add_immediate("a1", -frame),
-            *(
-                text if slot is None else f"{text}, a1, {offsets[slot]}"
-                for text, slot in self.lines
-            ),
-            *_add_immediate("a1", frame),
-            "ret",
-        ]
+        return Body(
+            frame,
+            _add_immediate("a1", -frame),
+            [text if slot is None else f"{text}, a1, {offsets[slot]}" for text, slot in self.lines],
+            _add_immediate("a1", frame),
+        )
 
 
-def instructions(program: Program) -> list[str]:
+def instructions(program: Program) -> Body:
     """Saving the preserved registers pays only in a large kernel, so this tries both ways."""
     order = schedule(program)
-    return min((_Allocator(program, order, extra).body() for extra in ([], _PRESERVED)), key=len)
+    bodies = (_Allocator(program, order, extra).body() for extra in ([], _PRESERVED))
+    return min(bodies, key=lambda body: len(body.opening + body.work + body.closing))
+
+
+def _literal(*lines: str) -> str:
+    return '"' + "".join(line + "\\n" for line in lines) + '"'
 
 
 def function(program: Program) -> str:
-    name = program.name
-    lines = [
-        f'.pushsection .text.{name}, \\"ax\\", @progbits',
-        ".balign 4",
-        f".global {name}",
-        f".type {name}, @function",
-        f"{name}:",
-        *instructions(program),
-        f".size {name}, . - {name}",
-        ".popsection",
+    """common/lx106.h has the macros that enter and leave it."""
+    name, body = program.name, instructions(program)
+    pieces = [
+        _literal(f'.pushsection .text.{name}, \\"ax\\", @progbits', ".balign 4"),
+        _literal(f".global {name}", f".type {name}, @function", f"{name}:"),
+        f"SC_LX106_ENTER({body.frame_bytes}, {_literal(*body.opening)})",
+        *map(_literal, body.work),
+        f"SC_LX106_LEAVE({_literal(*body.closing)})",
+        _literal(f".size {name}, . - {name}", ".popsection"),
     ]
-    return "\n".join(["__asm__(", *(f'    "{line}\\n"' for line in lines), ");\n"])
+    return "\n    ".join(["__asm__(", *pieces]) + ");\n"

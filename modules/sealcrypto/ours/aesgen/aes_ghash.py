@@ -1,4 +1,4 @@
-"""The call0 Xtensa twin of sc_ghash_multiply_64. ghash.c explains the steps."""
+"""The Xtensa twin of sc_ghash_multiply_64. ghash.c explains the steps."""
 
 from aes_xtensa import FRAME_BYTES, SAVED, Allocator, Block, function
 

@@ -1,4 +1,4 @@
-"""The call0 Xtensa twins of sc_aes_encrypt_planes and sc_aes_sub_word.
+"""The Xtensa twins of sc_aes_encrypt_planes and sc_aes_sub_word.
 
 The planes stay in registers from the first round to the last. aes_rounds.c explains the steps.
 """

@@ -8,6 +8,9 @@ REGISTERS = [f"a{number}" for number in range(2, 16)]
 # Every frame starts with these, which the call0 convention has a function preserve.
 SAVED = ["a0", "a12", "a13", "a14", "a15"]
 FRAME_BYTES = 96
+# Macros of common/lx106.h, which suit either calling convention.
+_ENTER = f'SC_LX106_ENTER({FRAME_BYTES}, "addi a1, a1, -{FRAME_BYTES}\\n")'
+_LEAVE = f'SC_LX106_LEAVE("addi a1, a1, {FRAME_BYTES}\\n")'
 
 
 @dataclass
@@ -119,12 +122,11 @@ def function(name: str, body: list[str]) -> list[str]:
         f".global {name}",
         f".type {name}, @function",
         f"{name}:",
-        f"addi a1, a1, -{FRAME_BYTES}",
+        _ENTER,
         *(f"s32i {register}, a1, {4 * i}" for i, register in enumerate(SAVED)),
         *body,
         *(f"l32i {register}, a1, {4 * i}" for i, register in enumerate(SAVED)),
-        f"addi a1, a1, {FRAME_BYTES}",
-        "ret",
+        _LEAVE,
         f".size {name}, . - {name}",
     ]
 
@@ -132,6 +134,9 @@ def function(name: str, body: list[str]) -> list[str]:
 def write_header(path: Path, lines: list[str]) -> None:
     """As top-level assembly in C, so that a build needs no rule for assembly files."""
     section = f'.pushsection .text.sc_{path.stem}, \\"ax\\", @progbits'
-    text = "".join(f'    "{line}\\n"\n' for line in [section, *lines, ".popsection"])
+    text = "".join(
+        f"    {line}\n" if line in (_ENTER, _LEAVE) else f'    "{line}\\n"\n'
+        for line in [section, *lines, ".popsection"]
+    )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"// Written by aes_generate.py.\n__asm__(\n{text});\n")

@@ -2,6 +2,7 @@
 // script named on the command line. The port's own UART polls, which would keep a core busy.
 #include <semihost.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "py/builtin.h"
 #include "py/reader.h"
@@ -36,7 +37,8 @@ mp_import_stat_t __wrap_mp_vfs_import_stat(const char *path) {
         return MP_IMPORT_STAT_NO_EXIST;
     }
     sys_semihost_close(file);
-    return MP_IMPORT_STAT_FILE;
+    // Semihosting cannot tell a folder from a file, but only a file's name has a dot.
+    return strchr(path, '.') ? MP_IMPORT_STAT_FILE : MP_IMPORT_STAT_DIR;
 }
 
 static void read_file(const char *path, void *contents, size_t length) {

@@ -1,0 +1,42 @@
+"""sealcrypto/__init__.py on stock firmware, which has no room for all of the machine code at once.
+
+Each part is loaded at the first use of one of its names, and stays until the next reset.
+"""
+
+BACKEND = "sealcrypto"
+
+# As keywords the names are interned, and MicroPython's dir() looks only among interned names.
+_PART_WITH = dict(
+    AESGCM="_aes",
+    aes_ctr="_aes",
+    ChaCha20Poly1305="_chacha20",
+    chacha20="_chacha20",
+    hkdf_sha256="_hashes",
+    hmac_sha256="_hashes",
+    sha256="_hashes",
+    p521="_p521",
+    p521_keypair="_p521",
+    p521_public="_p521",
+    x25519="_x25519",
+    x25519_keypair="_x25519",
+    x25519_public="_x25519",
+    selftest="_selftest",
+)
+
+
+class InvalidTag(Exception):
+    pass
+
+
+def __getattr__(name: str) -> object:
+    if name == "__all__":
+        return list(_PART_WITH) + ["BACKEND", "InvalidTag"]  # noqa: RUF005
+    if name not in _PART_WITH:
+        raise AttributeError(name)
+    if name == "selftest":
+        # It uses every part. The largest need the heap in one piece, or they make it double.
+        __getattr__("p521")
+        __getattr__("x25519")
+    part = __import__(__name__ + "." + _PART_WITH[name], None, None, (name,))
+    globals()[name] = found = getattr(part, name)
+    return found
