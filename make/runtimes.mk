@@ -1,4 +1,5 @@
-# MicroPython with our modules and the node frozen in: the unix port, and an emulated ESP8266.
+# MicroPython with our modules and the node frozen in: the unix port, and an emulated ESP8266. Also an
+# emulated ESP32, which has neither.
 MICROPY_VERSION := 1.25.0
 MICROPY_DEBIAN := micropython_$(MICROPY_VERSION)+ds.orig.tar.xz
 MICROPY_DEBIAN_SHA256 := 7b25be99a502f070b2de81dafc08da7051d992325d6e67daa9045a918fffdbea
@@ -12,12 +13,13 @@ UMQTT_DIR := $(or $(wildcard $(MICROPY_TOP)/lib/micropython-lib/micropython/umqt
 	$(CURDIR)/build/src/umqtt)
 RUNTIME_BUILD := $(CURDIR)/build/runtimes
 MPY_CROSS := $(RUNTIME_BUILD)/mpy-cross/mpy-cross
-RUNTIMES := build/bin/micropython-esp8266 build/bin/micropython build/bin/micropython-mbedtls
+EMULATORS := build/bin/micropython-esp8266 build/bin/micropython-esp32
+RUNTIMES := $(EMULATORS) build/bin/micropython build/bin/micropython-mbedtls
 
 TEST_TOOLS += runtimes
 .PHONY: runtimes ask-micropython
 
-runtimes: $(RUNTIMES) ## build MicroPython for this machine and for the emulated ESP8266
+runtimes: $(RUNTIMES) ## build MicroPython for this machine and for the emulated boards
 
 $(MICROPY_SOURCE): | packages
 ifeq ($(MICROPY_DIR),)
@@ -65,8 +67,8 @@ build/bin/micropython-mbedtls: ask-micropython build/bin/micropython
 		BUILD=$(RUNTIME_BUILD)/unix-mbedtls CORE_BUILD=$(RUNTIME_BUILD)/unix
 	@$(call publish,$(RUNTIME_BUILD)/unix-mbedtls/micropython-mbedtls,$@)
 
-build/bin/micropython-esp8266: $(PORT_NEEDS)
+$(EMULATORS): build/bin/micropython-esp%: $(PORT_NEEDS)
 	@$(call announce,$@)
-	@$(MAKE) $(port_flags) -C boards/ESP8266_EMULATED BUILD=$(RUNTIME_BUILD)/esp8266
-	@$(call publish,$(RUNTIME_BUILD)/esp8266/firmware.elf,$@.elf)
+	@$(MAKE) $(port_flags) -C boards/ESP$*_EMULATED BUILD=$(RUNTIME_BUILD)/esp$*
+	@$(call publish,$(RUNTIME_BUILD)/esp$*/firmware.elf,$@.elf)
 	@$(call publish,boards/emulator/launch,$@)

@@ -21,6 +21,11 @@
 #undef MICROPY_PY_OS_INCLUDEFILE
 #define MICROPY_PY_OS_INCLUDEFILE "urandom.h"
 
+#define BOARD_COMMAND "micropython-esp8266"
+#define BOARD_STACK_LIMIT_BYTES (8 * 1024)
+#define BOARD_NATIVE_CODE_BYTES (64 * 1024)
+#define BOARD_REBOOTS_AFTER_SYS_EXIT 0
+
 // The chip spins while it waits. A host that runs many boards cannot afford to.
 void events_wait(int timeout_ms);
 #undef MICROPY_INTERNAL_WFE

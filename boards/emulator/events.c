@@ -33,11 +33,15 @@ void events_wait(int timeout_ms) {
     console_check_for_interrupt();
 }
 
-// On the chip this runs the SDK's tasks and feeds its watchdog.
-bool ets_loop_iter(void) {
+void events_check_now_and_then(void) {
     static unsigned calls;
     if (++calls % HOOKS_BETWEEN_INPUT_CHECKS == 0) {
         console_check_for_interrupt();
     }
+}
+
+// On the ESP8266 this runs the SDK's tasks and feeds its watchdog.
+bool ets_loop_iter(void) {
+    events_check_now_and_then();
     return false;
 }

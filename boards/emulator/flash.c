@@ -159,11 +159,16 @@ static void copy(int source, const char *host_path, mp_obj_t name) {
     mp_stream_close(file);
 }
 
-void flash_put(const char *host_path) {
-    const char *name = host_path;
-    for (const char *slash; (slash = strchr(name, '/'));) {
-        name = slash + 1;
+static void make_folders(const char *name) {
+    for (const char *slash = name; (slash = strchr(slash, '/')); slash++) {
+        mp_obj_t folder = mp_obj_new_str(name, slash - name);
+        if (mp_vfs_import_stat(mp_obj_str_get_str(folder)) == MP_IMPORT_STAT_NO_EXIST) {
+            mp_vfs_mkdir(folder);
+        }
     }
+}
+
+void flash_put(const char *host_path, const char *name) {
     int source = checked(LINUX(SYS_OPEN, host_path, LINUX_O_RDONLY), "read", host_path);
     checked(LINUX(SYS_READ, source, &source, 0), "read", host_path); // a folder fails here
     mp_obj_t partial = mp_obj_new_str_from_cstr(".put");
@@ -175,6 +180,7 @@ void flash_put(const char *host_path) {
         fail("cannot put %s on the board: its %d KB of flash are full, or the name is not usable",
              host_path, FLASH_BYTES / 1024);
     }
+    make_folders(name);
     copy(source, host_path, partial);
     mp_vfs_rename(partial, mp_obj_new_str_from_cstr(name));
     nlr_pop();

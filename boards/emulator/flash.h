@@ -6,5 +6,5 @@
 void flash_open(const char *path);
 // Mounts the filesystem on /, and formats it first if the flash is blank.
 void flash_mount(void);
-// Copies a host file to /, under its base name. A failure leaves an older copy as it was.
-void flash_put(const char *host_path);
+// Copies a host file to `name`, and makes its folders. A failure leaves an older copy as it was.
+void flash_put(const char *host_path, const char *name);

@@ -46,7 +46,7 @@ static void close_script(void *unused) {
 }
 
 static void boot(void) {
-    memory_reset();
+    memory_reset(options.radio_off);
     mp_init();
     mp_obj_list_append(mp_sys_path, MP_OBJ_NEW_QSTR(MP_QSTR__slash_lib));
     mp_obj_list_append(mp_sys_path, MP_OBJ_NEW_QSTR(MP_QSTR__slash_));
@@ -102,14 +102,15 @@ static void run_repl(void) {
     console_become_serial_port();
     for (;;) {
         pyexec_file_if_exists("boot.py");
-        if (pyexec_mode_kind == PYEXEC_MODE_FRIENDLY_REPL) {
-            pyexec_file_if_exists("main.py");
-        }
-        while (pyexec_mode_kind == PYEXEC_MODE_RAW_REPL ? !pyexec_raw_repl()
-                                                        : !pyexec_friendly_repl()) {
-        }
-        if (pyexec_mode_kind == PYEXEC_MODE_FRIENDLY_REPL) {
-            return;
+        bool exited = pyexec_mode_kind == PYEXEC_MODE_FRIENDLY_REPL &&
+                      (pyexec_file_if_exists("main.py") & PYEXEC_FORCED_EXIT);
+        if (!(exited && BOARD_REBOOTS_AFTER_SYS_EXIT)) {
+            while (pyexec_mode_kind == PYEXEC_MODE_RAW_REPL ? !pyexec_raw_repl()
+                                                            : !pyexec_friendly_repl()) {
+            }
+            if (pyexec_mode_kind == PYEXEC_MODE_FRIENDLY_REPL) {
+                return;
+            }
         }
         gc_sweep_all();
         mp_hal_stdout_tx_str("MPY: soft reboot\r\n");
@@ -120,7 +121,7 @@ static void run_repl(void) {
 static void run_board(void) {
     boot();
     for (size_t i = 0; i < options.put_count; i++) {
-        flash_put(options.puts[i]);
+        flash_put(options.puts[i].host_path, options.puts[i].name);
     }
     gc_collect();
     clock_start(options.ticks_wrap_in_ms);

@@ -9,12 +9,15 @@
 enum { LATEST_WRAP_MS = 1000000 }; // ticks_us has a period of 1,073,741 ms
 
 static const char help[] =
-    "usage: micropython-esp8266 [OPTION]... [-c CODE | SCRIPT] [ARGUMENT]...\n"
+    "usage: " BOARD_COMMAND " [OPTION]... [-c CODE | SCRIPT] [ARGUMENT]...\n"
     "\n"
-    "MicroPython on an emulated ESP8266. With no CODE or SCRIPT, it gives the REPL.\n"
+    "MicroPython on an emulated " MICROPY_HW_MCU_NAME
+    ". With no CODE or SCRIPT, it gives the REPL.\n"
     "\n"
     "  --flash FILE        keep the board's filesystem in FILE, which is made if it is new\n"
     "  --put FILE          first copy FILE to the board, under its base name; may be repeated\n"
+    "  --put-path FILE     the same, under the relative path that is given, such as lib/a.mpy\n"
+    "  --radio on|off      with off, Wi-Fi takes none of an ESP32's memory\n"
     "  --ticks-wrap-in MS  start the tick counters MS milliseconds before they wrap\n";
 
 static const char *value_of(char **option) {
@@ -22,6 +25,13 @@ static const char *value_of(char **option) {
         fail("%s needs a value; see --help", option[0]);
     }
     return option[1];
+}
+
+static const char *base_name(const char *path) {
+    for (const char *slash; (slash = strchr(path, '/'));) {
+        path = slash + 1;
+    }
+    return path;
 }
 
 static uint32_t parse_wrap(const char *text) {
@@ -42,11 +52,18 @@ void options_parse(options_t *options, char **words) {
             options->code = value_of(words);
         } else if (!strcmp(*words, "--flash")) {
             options->flash = value_of(words);
-        } else if (!strcmp(*words, "--put")) {
+        } else if (!strcmp(*words, "--put") || !strcmp(*words, "--put-path")) {
             if (options->put_count == MOST_PUTS) {
                 fail("one run can --put at most %d files; use --flash and run again", MOST_PUTS);
             }
-            options->puts[options->put_count++] = value_of(words);
+            const char *path = options->puts[options->put_count].host_path = value_of(words);
+            options->puts[options->put_count++].name =
+                strcmp(*words, "--put") ? path : base_name(path);
+        } else if (!strcmp(*words, "--radio")) {
+            options->radio_off = !strcmp(value_of(words), "off");
+            if (!options->radio_off && strcmp(words[1], "on")) {
+                fail("--radio takes on or off, not '%s'", words[1]);
+            }
         } else if (!strcmp(*words, "--ticks-wrap-in")) {
             options->ticks_wrap_in_ms = parse_wrap(value_of(words));
         } else if (!strcmp(*words, "--help") || !strcmp(*words, "-h")) {

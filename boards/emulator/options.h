@@ -1,6 +1,7 @@
 // The emulator's command line.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -8,9 +9,12 @@ enum { MOST_PUTS = 64 };
 
 typedef struct {
     const char *flash; // NULL keeps the filesystem in memory
-    const char *puts[MOST_PUTS];
+    struct {
+        const char *host_path, *name;
+    } puts[MOST_PUTS];
     size_t put_count;
     uint32_t ticks_wrap_in_ms;
+    bool radio_off;
     const char *code;
     const char *script; // with neither this nor code, the REPL runs
     char **arguments;   // sys.argv[1:], ending in NULL

@@ -17,6 +17,7 @@ from . import processes, replay
 from .carrying import CARRIED
 from .errors import UserError
 from .files import write_private
+from .flash import library
 from .home import Home
 from .keys import Key, KeyFile
 from .provisioning import encode, node_file
@@ -70,9 +71,12 @@ def prepare(
         content["replay"] = _REPLAY
     write_private(folder / "node.json", encode(content))
 
-    if runtime is not Runtime.ESP8266:
+    if not runtime.is_emulated:
         return folder, [program]
-    return folder, _emulator(runtime, "node.json", *[_REPLAY] * bool(limits.replay))
+    files = ["node.json", _REPLAY] if limits.replay else ["node.json"]
+    if runtime is Runtime.ESP32:
+        files += _write_library(folder)
+    return folder, _emulator(runtime, *files)
 
 
 @asynccontextmanager
@@ -134,8 +138,17 @@ async def _follow(
     return summary
 
 
+def _write_library(folder: Path) -> list[str]:
+    """What `flash` would copy to official firmware. Returns the files' paths within `folder`."""
+    files = library.native_package("xtensawin") | library.node_files()
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return list(files)
+
+
 def _emulator(runtime: Runtime, *files: str) -> list[str]:
-    puts = [word for file in files for word in ("--put", file)]
+    puts = [word for file in files for word in ("--put-path", file)]
     return [str(runtime.program()), "--flash", _FLASH, *puts]
 
 
@@ -156,7 +169,7 @@ def _check_bus(name: str, node: NodeSettings, runtime: Runtime) -> None:
 
 def _claim_key(home: Home, name: str, runtime: Runtime, folder: Path) -> Key:
     """The node's key, or a new one if the old one's counters are elsewhere or gone."""
-    emulated = runtime is Runtime.ESP8266
+    emulated = runtime.is_emulated
     holder = "emulated" if emulated else "host"
     with home.editing():
         key_file = home.key_file(name)

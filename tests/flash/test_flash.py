@@ -300,12 +300,15 @@ def test_stock_firmware_gets_the_module_and_the_node(tmp_path, plugged):
     module = tmp_path / "sealcrypto.mpy"
     module.write_bytes(b"M\x06" + bytes([11 << 2 | 3, 31]) + bytes(range(256)))
     files = library.missing_files(stock, module)
-    assert {"lib/sealcrypto.mpy", "lib/sealnode/links/mqtt.py"} < set(files)
+    assert {"lib/sealcrypto.mpy", "lib/sealnode/links/mqtt.mpy"} < set(files)
     assert not [name for name in files if "cpython" in name or "paho" in name]
-    some = {name: files[name] for name in ("lib/sealcrypto.mpy", "lib/sealnode/links/guard.py")}
+    some = {name: files[name] for name in ("lib/sealcrypto.mpy", "lib/sealnode/links/guard.mpy")}
     board.stage(Remote(plugged.port), some)
     board.switch(Remote(plugged.port), some)
-    assert on_board(plugged, "lib/sealnode/links/guard.py").encode() == some.popitem()[1]
+    copied = Remote(plugged.port).ask(
+        "answer(list(open('lib/sealnode/links/guard.mpy', 'rb').read()))"
+    )
+    assert bytes(copied) == some.popitem()[1]
 
     with pytest.raises(UserError, match="build it for xtensawin"):
         library.missing_files(replace(stock, mpy=10 << 10 | 3 << 8 | 6), module)

@@ -133,7 +133,9 @@ def export(
 @app.command()
 def run(
     name: Name,
-    runtime: Annotated[Runtime, choice("esp8266 is the emulated board.")] = Runtime.CPYTHON,
+    runtime: Annotated[
+        Runtime, choice("esp8266 and esp32 are the emulated boards.")
+    ] = Runtime.CPYTHON,
     interval: Annotated[
         float | None,
         seconds("--interval", "Between readings; 0 is as fast as they are stored.", most=86_400),

@@ -8,29 +8,26 @@
 #include "py/stackctrl.h"
 
 #include "console.h"
+#include "heap.h"
 #include "linux.h"
 
-// The real port has 38 KB, of which its boot scripts and network objects take some.
-enum { HEAP_BYTES = 36 * 1024 };
-// Python stops at the limit. C that it calls from there may use the margin, and then faults.
-enum { STACK_LIMIT_BYTES = 8 * 1024, STACK_MARGIN_BYTES = 4 * 1024 };
-enum { NATIVE_CODE_BYTES = 64 * 1024 };
+// Python stops at the board's limit. C that it calls from there may use the margin, and then
+// faults.
+enum { STACK_MARGIN_BYTES = 4 * 1024 };
 enum { LINUX_PROT_NONE = 0, LINUX_PROT_ALL = 7 };
 
 #define STACK_PAINT 0x5EA1C0DEu
 #define PAGE_ALIGNED __attribute__((aligned(LINUX_PAGE_BYTES)))
 
-static uint32_t heap[HEAP_BYTES / 4];
 static struct {
     uint8_t guard[LINUX_PAGE_BYTES];
-    uint32_t words[(STACK_MARGIN_BYTES + STACK_LIMIT_BYTES) / 4];
+    uint32_t words[(STACK_MARGIN_BYTES + BOARD_STACK_LIMIT_BYTES) / 4];
 } stack PAGE_ALIGNED;
 static uint32_t *const stack_top = stack.words + MP_ARRAY_SIZE(stack.words);
-static uint8_t native_code[NATIVE_CODE_BYTES] PAGE_ALIGNED;
+static uint8_t native_code[BOARD_NATIVE_CODE_BYTES] PAGE_ALIGNED;
 static size_t native_code_used;
 
 __attribute__((noreturn)) void run_on_stack(void (*function)(void), void *top);
-mp_uint_t gc_helper_get_regs_and_sp(mp_uint_t *registers);
 
 void memory_run(void (*board)(void)) {
     if (LINUX(SYS_MPROTECT, stack.guard, sizeof stack.guard, LINUX_PROT_NONE) < 0 ||
@@ -43,26 +40,21 @@ void memory_run(void (*board)(void)) {
     run_on_stack(board, stack_top);
 }
 
-void memory_reset(void) {
+void memory_reset(bool radio_off) {
     mp_stack_set_top(stack_top);
-    mp_stack_set_limit(STACK_LIMIT_BYTES);
-    gc_init(heap, heap + MP_ARRAY_SIZE(heap));
-    // As the real port's _boot.py does, collect each time a quarter of the heap has been allocated.
-    gc_info_t sizes;
-    gc_info(&sizes);
-    MP_STATE_MEM(gc_alloc_threshold) = sizes.total / 4 / MICROPY_BYTES_PER_GC_BLOCK;
+    mp_stack_set_limit(BOARD_STACK_LIMIT_BYTES);
+    heap_reset(radio_off);
     native_code_used = 0;
 }
 
 void gc_collect(void) {
-    mp_uint_t registers[8];
     gc_collect_start();
-    uint32_t *lowest = (uint32_t *)gc_helper_get_regs_and_sp(registers);
-    gc_collect_root((void **)lowest, stack_top - lowest);
+    heap_mark_from_stack(stack_top);
     gc_collect_end();
 }
 
 void *esp_native_code_commit(void *code, size_t length, void *relocations) {
+    heap_take_for_code(length);
     if (length > sizeof native_code - native_code_used) {
         mp_raise_msg(&mp_type_MemoryError, MP_ERROR_TEXT("no room for more native code"));
     }
