@@ -1,5 +1,5 @@
 # Runs that are too long for `make test`.
-.PHONY: heap node-cost soak
+.PHONY: heap system-memory node-cost soak
 TEST_TOOLS += build/profile.so
 
 build/profile.so: benchmarks/profile.c tools/qemu_plugin.h
@@ -13,6 +13,10 @@ node-cost: setup build/profile.so ## count a handshake's and a reading's instruc
 heap: setup ## measure the emulated board's free heap in all 32 combinations
 	@$(MAKE) -s -j$(JOBS) runtimes
 	$(BIN)/python benchmarks/heap.py
+
+system-memory: setup ## measure what the emulated ESP32 leaves for Wi-Fi in all 32 combinations
+	@$(MAKE) -s -j$(JOBS) runtimes
+	$(BIN)/python benchmarks/system_memory.py
 
 soak: setup ## take an emulated node through 72 hours' worth of readings; UNDER=DIR places its home
 	@$(MAKE) -s -j$(JOBS) runtimes

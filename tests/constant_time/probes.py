@@ -1,4 +1,4 @@
-"""Runs calls in probe.c, under QEMU's plugin or under Valgrind."""
+"""Runs calls under QEMU's plugin or Valgrind: in probe.c, or on the files that we ship."""
 
 import struct
 import subprocess
@@ -7,13 +7,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from support import BUILD
+from support import BUILD, shipped
 
 PROGRAMS = BUILD / "constant-time"
 # The emulator, and the prefix of the binutils.
 CHIPS = {
     "lx106": (["qemu-xtensa", "-cpu", "lx106"], "xtensa-lx106-elf-"),
     "rv32imc": (["qemu-riscv32"], "riscv64-unknown-elf-"),
+}
+# The command, the firmware, and the array in which that firmware places native code.
+SHIPPED = {
+    "xtensawin": (shipped.on_xtensawin, shipped.ESP32_FIRMWARE, "native_code"),
+    "rv32imc": (shipped.on_rv32imc, shipped.RV32_FIRMWARE, "gc_heap"),
 }
 
 
@@ -43,6 +48,7 @@ class Trace(NamedTuple):
     hook_points: int
     instructions: int
     longest_gap: int
+    narrow_accesses: int  # of 8 or 16 bits, to the memory that holds the watched code
 
 
 def request(call):
@@ -83,13 +89,34 @@ def binutil(chip, tool, *arguments):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
+def symbols(program):
+    """The address and size of each."""
+    listing = subprocess.check_output(["nm", "--defined-only", "--print-size", program], text=True)
+    rows = [row for row in map(str.split, listing.splitlines()) if len(row) == 4]
+    return {name: (int(address, 16), int(size, 16)) for address, size, _, name in rows}
+
+
+def plugin(begin, end, hook, code, *options):
+    numbers = {"begin": begin, "end": end, "hook": hook, "code": code[0], "code_bytes": code[1]}
+    settings = [f"{name}={number:x}" for name, number in numbers.items()]
+    return ["-plugin", ",".join([str(PROGRAMS / "trace.so"), *settings, *options])]
+
+
 def traces(chip, calls, *options):
-    listing = binutil(chip, "nm", "--defined-only", PROGRAMS / chip)
-    symbols = {name: address for address, _, name in map(str.split, listing.splitlines())}
-    marks = {"begin": "watch_begin", "end": "watch_end", "hook": "sc_watchdog_hook"}
-    settings = [f"{mark}={symbols[name]}" for mark, name in marks.items()]
-    plugin = ",".join([str(PROGRAMS / "trace.so"), *settings, *options])
-    with probe(*CHIPS[chip][0], "-plugin", plugin, PROGRAMS / chip) as watch:
+    found = symbols(PROGRAMS / chip)
+    marks = [found[name][0] for name in ["watch_begin", "watch_end", "sc_watchdog_hook"]]
+    with probe(
+        *CHIPS[chip][0], *plugin(*marks, (0, 2**32 - 1), *options), PROGRAMS / chip
+    ) as watch:
+        return [Trace(*watch(call)[0]) for call in calls]
+
+
+def shipped_traces(architecture, calls):
+    """Of the shipped machine code alone, as MicroPython loads and calls it."""
+    command, firmware, code = SHIPPED[architecture]
+    found = symbols(firmware)
+    options = plugin(found["gc_disable"][0], found["gc_enable"][0], 0, found[code])
+    with probe(*command(Path(__file__).with_name("shipped_probe.py"), *options)) as watch:
         return [Trace(*watch(call)[0]) for call in calls]
 
 

@@ -1,7 +1,8 @@
 // A QEMU plugin that digests the path and the data addresses of each watched call.
 //
-// Its arguments are the hex addresses `begin=`, `end=` and `hook=`, in that order, and optionally
-// `log=FILE`. The log has two 32-bit words an event: the code's address, then the data's or zero.
+// Its arguments are the hex numbers `begin=`, `end=`, `hook=`, `code=` and `code_bytes=`, in that
+// order, and optionally `log=FILE`. Only instructions within that code are watched.
+// The log has two 32-bit words an event: the code's address, then the data's or zero.
 // Each call ends with a line on standard error, whose fields are those of probes.Trace.
 #include <inttypes.h>
 #include <stdbool.h>
@@ -12,6 +13,7 @@
 #include "qemu_plugin.h"
 
 uint64_t qemu_plugin_insn_vaddr(const struct qemu_plugin_insn *instruction);
+unsigned qemu_plugin_mem_size_shift(uint32_t info);
 
 int qemu_plugin_version = PLUGIN_INTERFACE_VERSION;
 
@@ -20,12 +22,17 @@ typedef struct {
     uint32_t address, instructions;
 } block;
 
-static uint32_t begin, end, hook;
+static uint32_t begin, end, hook, code_start, code_bytes;
 static FILE *log_file;
 static bool watching;
 static struct {
-    uint64_t branches, addresses, hook_points, instructions, last_hook, longest_gap;
+    uint64_t branches, addresses, hook_points, instructions, last_hook, longest_gap,
+        narrow_accesses;
 } trace;
+
+static bool is_code(uint32_t address) {
+    return address - code_start < code_bytes;
+}
 
 // Each step is a bijection of the digest, so a single differing event always shows.
 static void mix(uint64_t *digest, uint64_t event) {
@@ -51,9 +58,10 @@ static void report(void) {
     if (log_file) {
         fflush(log_file);
     }
-    fprintf(stderr, "report %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
+    fprintf(stderr,
+            "report %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
             trace.branches, trace.addresses, trace.hook_points, trace.instructions,
-            trace.longest_gap);
+            trace.longest_gap, trace.narrow_accesses);
 }
 
 static void entered(unsigned cpu, void *data) {
@@ -65,7 +73,7 @@ static void entered(unsigned cpu, void *data) {
     } else if (self->address == end) {
         watching = false;
         report();
-    } else if (watching) {
+    } else if (watching && is_code(self->address)) {
         if (self->address == hook) {
             mix(&trace.hook_points, trace.instructions);
             close_gap();
@@ -78,8 +86,8 @@ static void entered(unsigned cpu, void *data) {
 
 static void accessed(unsigned cpu, uint32_t info, uint64_t address, void *code) {
     (void)cpu;
-    (void)info;
     if (watching) {
+        trace.narrow_accesses += is_code(address) && qemu_plugin_mem_size_shift(info) < 2;
         mix(&trace.addresses, address);
         log_event((uint32_t)(uintptr_t)code, (uint32_t)address);
     }
@@ -90,7 +98,7 @@ static void translated(uint64_t id, struct qemu_plugin_tb *code) {
     block *self = malloc(sizeof *self); // lives as long as the translation
     *self = (block){(uint32_t)qemu_plugin_tb_vaddr(code), (uint32_t)qemu_plugin_tb_n_insns(code)};
     qemu_plugin_register_vcpu_tb_exec_cb(code, entered, PLUGIN_NO_REGISTERS, self);
-    for (size_t i = 0; i < self->instructions; i++) {
+    for (size_t i = 0; i < self->instructions && is_code(self->address); i++) {
         struct qemu_plugin_insn *instruction = qemu_plugin_tb_get_insn(code, i);
         qemu_plugin_register_vcpu_mem_cb(instruction, accessed, PLUGIN_NO_REGISTERS,
                                          PLUGIN_READS_AND_WRITES,
@@ -100,12 +108,14 @@ static void translated(uint64_t id, struct qemu_plugin_tb *code) {
 
 int qemu_plugin_install(uint64_t id, const void *info, int count, char **arguments) {
     (void)info;
-    if (count < 3 || sscanf(arguments[0], "begin=%" SCNx32, &begin) != 1 ||
+    if (count < 5 || sscanf(arguments[0], "begin=%" SCNx32, &begin) != 1 ||
         sscanf(arguments[1], "end=%" SCNx32, &end) != 1 ||
-        sscanf(arguments[2], "hook=%" SCNx32, &hook) != 1) {
+        sscanf(arguments[2], "hook=%" SCNx32, &hook) != 1 ||
+        sscanf(arguments[3], "code=%" SCNx32, &code_start) != 1 ||
+        sscanf(arguments[4], "code_bytes=%" SCNx32, &code_bytes) != 1) {
         return 1;
     }
-    if (count > 3 && !(log_file = fopen(arguments[3] + strlen("log="), "wb"))) {
+    if (count > 5 && !(log_file = fopen(arguments[5] + strlen("log="), "wb"))) {
         return 1;
     }
     qemu_plugin_register_vcpu_tb_trans_cb(id, translated);

@@ -9,24 +9,20 @@ import textwrap
 
 import pytest
 
-from support import BUILD, ESP8266, MICROPYTHON, ROOT
+from support import BUILD, ESP8266, MICROPYTHON, ROOT, shipped
 
 DRIVER = ROOT / "tests" / "sealcrypto" / "harness" / "driver.py"
 HARNESSES = BUILD / "conformance"
 QEMU = ["qemu-xtensa", "-cpu", "lx106"]
 LOADABLE = BUILD / "mpy"
-VIRT_RV32 = [
-    *["qemu-system-riscv32", "-machine", "virt", "-bios", "none", "-nodefaults", "-nographic"],
-    *["-semihosting-config", f"enable=on,arg={DRIVER}"],
-    *["-kernel", BUILD / "bin" / "micropython-rv32.elf"],
-]
 
 MICROPYTHONS = {
     "micropython": [MICROPYTHON, DRIVER],
     "micropython-mbedtls": [BUILD / "bin" / "micropython-mbedtls", DRIVER],
     "esp8266": [ESP8266, DRIVER],
     "mpy-x64": ["env", f"MICROPYPATH=:{LOADABLE}", MICROPYTHON, DRIVER.with_name("loadable.py")],
-    "mpy-rv32imc": ["env", "-C", LOADABLE / "rv32imc", *VIRT_RV32],
+    "mpy-rv32imc": shipped.on_rv32imc(DRIVER),
+    "mpy-xtensawin": shipped.on_xtensawin(DRIVER),
 }
 PYTHONS = {"twin": [sys.executable, "-u", DRIVER], **MICROPYTHONS}
 LIBRARIES = {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, ROOT
+from support import BUILD, ESP32, ROOT
 
 from . import oracle
 
@@ -17,7 +17,7 @@ XTENSA = ["xtensa-lx106-elf-gcc"]
 RISCV = ["riscv64-unknown-elf-gcc", "-march=rv32imc", "-mabi=ilp32", "-mno-relax"]
 
 
-@pytest.fixture(params=["mpy-x64", "mpy-rv32imc"])
+@pytest.fixture(params=["mpy-x64", "mpy-rv32imc", "mpy-xtensawin"])
 def loadable(request, implementation_named):
     return implementation_named(request.param)
 
@@ -27,7 +27,7 @@ def test_the_suite_runs_on_the_loaded_file(loadable):
         import sealcrypto
         result = sealcrypto.__file__, sealcrypto.sha256 is sha256
     """)
-    assert Path(path).name == "sealcrypto.mpy"
+    assert path.endswith(("sealcrypto.mpy", "sealcrypto/__init__.mpy"))
     assert same
 
 
@@ -68,15 +68,21 @@ def test_a_refusal_is_one_line_and_keeps_the_old_file(tmp_path, arch, environmen
     assert remedy in line
 
 
-def test_the_module_links_for_xtensawin(tmp_path):
-    """The ESP8266's compiler stands in for the ESP32's: same relocations, but it could not run."""
-    compiler = tmp_path / "stand-in-gcc"
-    compiler.write_text('#!/bin/sh\nexec xtensa-lx106-elf-gcc -DSC_PORTABLE "$@"\n')
-    compiler.chmod(0o755)
+def test_the_whole_module_in_one_file_runs_on_an_esp32_without_wifi(tmp_path):
     output = tmp_path / "a folder" / "sealcrypto.mpy"
-    result = build("xtensawin", output, CROSS=str(tmp_path / "stand-in-"))
+    result = build("xtensawin", output)
     assert result.returncode == 0, result.stderr
-    assert output.read_bytes()[:3] == bytes([ord("M"), 6, 10 << 2 | 3])  # format 6.3, xtensawin
+    script = "import sealcrypto; print(sealcrypto.selftest())"
+    printed = subprocess.check_output([ESP32, "--radio", "off", "--put", output, "-c", script])
+    assert printed.split() == [b"True"]
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2", "-Os"])
+def test_only_the_level_that_is_checked_for_constant_time_compiles(level):
+    sources = ROOT / "modules" / "sealcrypto"
+    command = ["gcc", level, "-fsyntax-only", "-I", sources / "include", sources / "common/bytes.c"]
+    said = subprocess.run(command, capture_output=True, text=True).stderr
+    assert ("compile sealcrypto with -Os" in said) == (level != "-Os")
 
 
 def link(folder, compiler, arch, *sources):
@@ -106,7 +112,8 @@ def test_an_addend_on_a_global_symbol_is_kept(tmp_path):
 
 def test_two_objects_constants_stay_apart(tmp_path):
     source = ".section .rodata; .space 0x1100; own: .space 0x100; {} movi a2, own"
-    _, module = link(tmp_path, XTENSA, "xtensawin", source.format(ENTRY), source.format(".text;"))
+    first, second = f"{ENTRY} movi a3, other;", ".text; .align 4; .global other; other:"
+    _, module = link(tmp_path, XTENSA, "xtensawin", source.format(first), source.format(second))
     assert word(0x1100) + word(0x2300) in module
 
 

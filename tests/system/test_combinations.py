@@ -30,6 +30,7 @@ async def run_node(home, name, runtime):
         (Runtime.CPYTHON, "host", "openssl"),
         (Runtime.MICROPYTHON, "host", "sealcrypto"),
         (Runtime.ESP8266, "emulated", "sealcrypto"),
+        (Runtime.ESP32, "emulated", "sealcrypto"),
     ],
 )
 def test_every_combination_delivers_with_its_delays(home, serve, transport, runtime, mark, backend):
@@ -60,6 +61,13 @@ def test_the_emulated_board_keeps_its_heap():
     result = subprocess.run(benchmark, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     assert len(result.stdout.splitlines()) == 1 + 32
+
+
+def test_the_emulated_esp32_has_the_memory_that_flash_expects():
+    benchmark = [sys.executable, ROOT / "benchmarks" / "system_memory.py"]
+    result = subprocess.run(benchmark, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert len(result.stdout.splitlines()) == 1 + 32 + 3
 
 
 def test_a_real_week_comes_out_of_the_emulated_board_whole(home, serve):

@@ -1,0 +1,37 @@
+"""What `flash` copies also runs on the newest MicroPython that conda-forge has."""
+
+import json
+import subprocess
+
+import pytest
+
+from sealmote import launch
+from sealmote.flash import library
+from sealmote.runtimes import Runtime
+from support import BUILD
+from support.commands import exported
+
+NEWEST = BUILD / "conda" / "micropython" / "bin" / "micropython"
+SCRIPT = """
+import sealcrypto, sealnode.start
+assert sealcrypto.__file__.endswith(".mpy") and sealnode.start.__file__.endswith(".mpy")
+assert sealcrypto.selftest()
+sealnode.start.main()
+"""
+
+
+@pytest.mark.parametrize("native", ["", "package"], ids=["one file", "package"])
+@pytest.mark.parametrize(
+    "choices", [{}, {"transport": "http", "curve": "p521", "cipher": "aes256"}]
+)
+def test_a_node_delivers(home, serve, tmp_path, native, choices):
+    for name, content in library.node_files().items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    home.add_node("attic", choices)
+    folder, _ = launch.prepare(home, "attic", Runtime.MICROPYTHON, launch.Limits(0, count=3))
+    path = [tmp_path / "lib", BUILD / "mpy" / "x64" / native, BUILD / "src" / "umqtt"]
+    environment = {"MICROPYPATH": ":".join(map(str, path))}
+    printed = subprocess.check_output([NEWEST, "-c", SCRIPT], cwd=folder, env=environment)
+    assert json.loads(printed.splitlines()[-1])["taken"] == 3
+    assert [row["seq"] for row in exported(home)] == ["0", "1", "2"]
