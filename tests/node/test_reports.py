@@ -88,3 +88,11 @@ def test_only_an_esp32_lengthens_its_health_and_the_first_fields_stay(chip):
     chip.free_system = lambda: 31_000
     assert len(usual) == 15
     assert health() == usual + (31_000).to_bytes(4)
+
+
+def test_the_emulated_esp32_reports_both_kinds_of_memory(home, serve):
+    home.add_node("attic", {})
+    output(home, "node", "run", "attic", "--runtime", "esp32", "--interval", 0, "--count", 2)
+    (node,) = report(home, "node", "list")["nodes"]
+    assert 24 * 1024 <= node["free_system_bytes"] < 143_564 - 49_000  # at boot, less Wi-Fi's
+    assert node["free_heap_bytes"] > 0

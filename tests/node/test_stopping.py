@@ -87,3 +87,15 @@ def test_node_run_ends_with_the_nodes_reason(home):
     assert run(home, "node", "run", "attic").stderr.splitlines()[-1] == (
         "error: attic stopped: counters-1.json is missing or damaged: give the node a new key"
     )
+
+
+def test_an_esp32_does_not_run_main_py_again(home):
+    home.add_node("attic", {})
+    folder, command = launch.prepare(home, "attic", Runtime.ESP32, launch.Limits())
+    (folder / "node.json").write_text("")
+    (folder / "main.py").write_text(MAIN)
+    shown = subprocess.check_output(
+        [*command, "--put", "main.py"], cwd=folder, input="", text=True, timeout=60
+    )
+    assert shown.count("stopped: node.json is missing or damaged") == 1
+    assert ">>>" in shown
