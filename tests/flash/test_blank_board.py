@@ -33,6 +33,17 @@ def test_a_blank_board_becomes_a_reporting_node(home, image, tmp_path):
     assert set(board.flash[image.stat().st_size :]) == {0xFF}
 
 
+def test_a_backlog_that_cannot_fit_is_refused_before_anything_is_erased(home, image, tmp_path):
+    home.add_node("attic", {"backlog": 5000})
+    before = home.key_file("attic")
+    with BlankBoard(image, tmp_path) as board:
+        result = run(home, "flash", "attic", "--port", board.port, "--image", str(image), "--yes")
+    assert result.returncode
+    assert "backlog of 5000 readings does not fit an ESP8266" in result.stderr.splitlines()[-1]
+    assert board.is_untouched()
+    assert home.key_file("attic") == before
+
+
 def test_a_truncated_image_is_refused_before_anything_is_erased(home, image, tmp_path):
     short = tmp_path / "short.bin"
     short.write_bytes(image.read_bytes()[:-1000])

@@ -51,11 +51,16 @@ try:
             file.flush()
 except OSError:
     pass
+for length in (100, 1):
+    try:
+        for number in range(9999):
+            open("x" * length + str(number), "w").close()
+    except OSError:
+        pass
 try:
-    for number in range(9999):
-        open("%0100d" % number, "w").close()
-except OSError:
-    pass
+    open("counters-2.json.put", "w").close()
+except OSError as error:
+    answer(error.errno)
 """
 STOCK_C3 = board.Survey("esp32", 11 << 10 | 3 << 8 | 6, {}, None, False, None, None)
 
@@ -176,7 +181,7 @@ def test_a_full_board_is_called_full_and_keeps_its_key(home, plugged):
     remote = Remote(plugged.port)
     handover.give_key(home, "attic", remote, None, "127.0.0.1", {})
     listing = "import os\nanswer(sorted(os.listdir()))"
-    remote.run(FILL, 120)
+    assert remote.ask(FILL, 120) == 36
     before = remote.ask(listing)
     with pytest.raises(UserError, match="filesystem is full"):
         handover.give_key(home, "attic", remote, 1, "127.0.0.1", {})
@@ -202,6 +207,27 @@ def test_the_board_is_heard_while_its_reading_is_awaited(
     said = capsys.readouterr().err
     assert said.count("  attic: hello\n") == 1
     assert "\x1b" not in said
+
+
+def test_a_node_that_gives_up_ends_the_wait_with_its_reason(home, plugged, monkeypatch):
+    monkeypatch.setattr(handover.counters, "encode", lambda **_: b"damaged")
+    with pytest.raises(UserError, match=r"has stopped: counters-1\.json is missing or damaged"):
+        flash(home, plugged)
+
+
+def test_a_backlog_that_cannot_fit_leaves_the_key_alone(home, plugged):
+    home.add_node("attic", {"backlog": 5000})
+    with pytest.raises(UserError, match="does not fit an ESP8266"):
+        flash(home, plugged)
+    assert keys(home) == [(1, "")]
+    assert b"node.json.put" not in plugged.received
+
+
+def test_a_board_that_can_reset_is_reset_to_start_its_node(plugged):
+    remote = Remote(plugged.port)
+    remote.copy({"machine.py": b"def reset(): print('rst:0xc')", "main.py": b""})
+    with remote.restarted() as console:
+        assert "rst:0xc" in console.lines(60)
 
 
 def test_a_new_key_never_shares_the_counters_of_the_one_on_the_board(home, plugged):

@@ -3,7 +3,7 @@
 import pytest
 
 from sealmote.errors import UserError
-from sealmote.flash import chips, ports
+from sealmote.flash import chips, images, install, ports
 from sealmote.flash.dialogue import Dialogue
 from sealmote.flash.plan import plan
 from sealmote.flash.request import Request
@@ -95,6 +95,28 @@ def test_a_dry_run_refuses(dry_run, settings, secrets, cause):
     with pytest.raises(UserError, match=cause) as caught:
         dry_run(settings, secrets)
     assert "horse" not in str(caught.value)
+
+
+@pytest.mark.parametrize("build", [False, True])
+def test_a_dry_run_names_each_chips_firmware_and_tools(dry_run, monkeypatch, build):
+    monkeypatch.setattr(images, "needs", lambda board, _, built: [f"{board} {built}"])
+    _, planned = dry_run(HERE + "[nodes.attic]\nbacklog = 2000", build=build)
+    assert list(planned["needs"]) == ["ESP32", "ESP32-S3", "ESP32-C3"]
+    firmware, tools = planned["needs"]["ESP32-C3"]
+    assert firmware == f"ESP32_C3 {build}"
+    assert ("esptool" in tools, "mpremote" in tools, "mpy-cross" in tools) == (
+        True,
+        True,
+        not build,
+    )
+    assert "does not fit an ESP8266" in planned["refused"]["ESP8266"]
+
+
+def test_a_stock_image_is_refused_for_an_esp8266(tmp_path):
+    (stock := tmp_path / "stock.bin").write_bytes(b"_boot.py\0inisetup.py\0")
+    own_image = Request("attic", None, stock, False, None).writes_own_image("ESP8266")
+    with pytest.raises(UserError, match="needs Sealmote's own firmware"):
+        install.check_fit("ESP8266", "attic", NodeSettings(), own_image)
 
 
 def test_a_pin_may_be_named_as_the_board_prints_it(dry_run):

@@ -6,7 +6,7 @@ from sealnode import VERSION
 
 from ..errors import UserError
 from ..settings import NodeSettings, Transport
-from . import board, chips, esptool, images, library, packages
+from . import board, budget, chips, esptool, images, library, packages
 from .dialogue import Dialogue
 from .remote import Remote, Unanswered
 from .request import Request
@@ -21,6 +21,7 @@ def check_fit(chip: str, name: str, node: NodeSettings, own_image: bool) -> None
             "an ESP8266 needs Sealmote's own firmware; leave out --image and --keep-firmware"
         )
     chips.check(chip, name, node)
+    budget.check(chip, name, node, own_image)
 
 
 def install(
@@ -60,6 +61,8 @@ def _write_firmware(
     own_image = request.writes_own_image(chip.board)
     check_fit(chip.board, request.name, node, own_image)
     image = images.obtain(chip, request.image, request.build, dialogue)
+    if not own_image:
+        library.node_files()  # compiled now, so that a failure finds the board as it was
     survey = None
     with suppress(Unanswered):
         remote.interrupt(_GLANCE_S, undisturbed_s=2)
