@@ -16,7 +16,7 @@ include $(sort $(wildcard make/*.mk))
 help:
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile make/*.mk | expand -t 16
 
-demo: setup ## run a whole home on loopback, with emulated ESP8266 nodes
+demo: setup ## run a whole home on loopback, with emulated ESP8266 and ESP32 nodes
 	@$(MAKE) -s -j$(JOBS) runtimes
 	@$(BIN)/sealmote demo
 

@@ -7,5 +7,5 @@ constant-time-probes:
 	@$(MAKE) -f tests/constant_time/Makefile
 
 constant-time: setup ## check sealcrypto's timing and its watchdog hook
-	@$(MAKE) -s -j$(JOBS) constant-time-probes
+	@$(MAKE) -s -j$(JOBS) constant-time-probes mpy-test-tools runtimes
 	$(BIN)/pytest -q -n $(JOBS) tests/constant_time
