@@ -13,6 +13,7 @@ from sealmote.home import Home
 from sealmote.runtimes import Runtime
 from sealmote.serve import hosting
 from sealmote.settings import Agreement, Cipher, Curve, NodeSettings, Transport
+from sealnode.boards.base import STARVED_BYTES
 
 DEFAULT_SUITE_BYTES = 24 * 1024
 HEADERS_BYTES = 64  # the budget leaves out the few bytes that head each block
@@ -60,7 +61,7 @@ async def measure_all(home: Home) -> bool:
             left = await asyncio.to_thread(measure, home, name)
             expected, on_c3 = (budget.system_bytes(board, node) for board in ("ESP32", "ESP32_C3"))
             is_default = (node.curve, node.cipher) == (Curve.X25519, Cipher.CHACHA20)
-            least = DEFAULT_SUITE_BYTES if is_default else budget.LEAST_SYSTEM_BYTES
+            least = DEFAULT_SUITE_BYTES if is_default else STARVED_BYTES
             good = left >= least and abs(left - expected) <= HEADERS_BYTES
             label = " ".join(
                 f"{k}={v}" if k in ("lab", "backlog") else str(v) for k, v in choices.items()

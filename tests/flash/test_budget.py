@@ -9,6 +9,7 @@ from sealmote.errors import UserError
 from sealmote.flash import budget
 from sealmote.runtimes import Runtime
 from sealmote.settings import NodeSettings
+from sealnode.boards.base import STARVED_BYTES
 
 
 @pytest.mark.parametrize(
@@ -30,7 +31,7 @@ def test_a_refusal_names_a_remedy_that_works(board, choices, refusal):
 
 @pytest.mark.parametrize("board", ["ESP32", "ESP32_S3", "ESP32_C3"])
 def test_the_default_node_fits_official_firmware(board):
-    assert budget.system_bytes(board, NodeSettings()) >= budget.LEAST_SYSTEM_BYTES
+    assert budget.system_bytes(board, NodeSettings()) >= STARVED_BYTES
 
 
 @pytest.mark.parametrize("lab", [{}, {"lab": True, "profile": "classic"}])

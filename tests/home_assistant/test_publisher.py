@@ -195,7 +195,7 @@ def test_a_broker_that_drops_discovery_is_noticed(bridge, attic):
     [
         ("bme280", "hardware", "attic", "BME280"),
         ("simulated", "hardware", "attic (simulated)", "Simulated sensor"),
-        ("simulated", "emulated", "attic (simulated)", "Simulated sensor on an emulated ESP8266"),
+        ("simulated", "emulated", "attic (simulated)", "Simulated sensor on an emulated board"),
         ("replay", "host", "attic (replayed)", "Replayed readings on a computer"),
         ("{{ 1 }}", 7, "attic", "Unknown sensor"),
     ],

@@ -32,7 +32,7 @@ def written(tmp_path, text):
 def test_the_paper_says_what_is_emulated_and_can_run_again_in_its_home(tmp_path):
     home = Home(tmp_path / "demo")
     shown = output(home, "demo", "paper", "--seconds", 1.5)
-    assert "on an emulated ESP8266, with a simulated sensor" in shown
+    assert "on an emulated board, with a simulated sensor" in shown
     assert "each is stored exactly once" in shown
     summary = report(home, "demo", "paper", "--seconds", 1, "--runtime", "micropython")
     with database.reading(home.store_file) as db:

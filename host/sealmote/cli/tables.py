@@ -12,7 +12,7 @@ from rich.text import Text
 from sealnode.boards.base import STARVED_BYTES
 
 MISSING = "-"
-_RUNTIMES = {"emulated": "on an emulated ESP8266", "host": "on a computer"}
+_RUNTIMES = {"emulated": "on an emulated board", "host": "on a computer"}
 _SENSORS = {"simulated": "a simulated sensor", "replay": "replayed readings"}
 Row = Mapping[str, Any]
 

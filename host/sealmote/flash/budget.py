@@ -3,11 +3,12 @@
 import io
 from dataclasses import dataclass
 
+from sealnode.boards.base import STARVED_BYTES
+
 from ..errors import UserError
 from ..settings import Cipher, NodeSettings
 from .library import native_package
 
-LEAST_SYSTEM_BYTES = 12 * 1024  # below this, Wi-Fi starts to fail
 _NETWORK_BYTES = 52_700
 _READING_BYTES = 13
 # What a node keeps in Python's heap beside its backlog, with room to work. By `lab`.
@@ -41,7 +42,7 @@ def check(board: str, name: str, node: NodeSettings, own_image: bool) -> None:
             f"{name}'s backlog of {node.backlog} readings does not fit an {chip}'s memory;"
             f" set backlog = {most} or less{', or flash with --build' if or_build else ''}"
         )
-    if board in _MEMORY and not own_image and system_bytes(board, node) < LEAST_SYSTEM_BYTES:
+    if board in _MEMORY and not own_image and system_bytes(board, node) < STARVED_BYTES:
         raise UserError(
             f"{node.curve} with {node.cipher} leaves Wi-Fi too little memory on an {chip}'s"
             " official firmware; flash with --build, or choose x25519 and chacha20"
@@ -52,7 +53,7 @@ def largest_backlog(board: str, node: NodeSettings, own_image: bool) -> int:
     if board not in _MEMORY:
         room = _ESP8266_BACKLOG_BYTES[node.lab]
     elif own_image:
-        room = _MEMORY[board].free_bytes - _NETWORK_BYTES - 2 * LEAST_SYSTEM_BYTES
+        room = _MEMORY[board].free_bytes - _NETWORK_BYTES - 2 * STARVED_BYTES
     else:  # a second doubling would take all that Wi-Fi has left
         room = 2 * _MEMORY[board].first_heap_bytes - _COPIED_NODE_BYTES[node.lab]
     return room // _READING_BYTES

@@ -31,7 +31,7 @@ _SENSORS = {
     "replay": "Replayed readings",
     "missing": "No sensor",
 }
-_RUNTIMES = {"emulated": " on an emulated ESP8266", "host": " on a computer"}
+_RUNTIMES = {"emulated": " on an emulated board", "host": " on a computer"}
 _NOT_MEASURED = {"simulated": "simulated", "replay": "replayed"}
 
 
