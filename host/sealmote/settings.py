@@ -1,9 +1,7 @@
 """What sealmote.toml and secrets.toml may hold. docs/home.md describes each key."""
 
-import ipaddress
 import re
 from collections.abc import Callable
-from itertools import combinations
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
@@ -76,18 +74,6 @@ def _i2c_address(given: object) -> int:
     raise ValueError("a BME280 answers at 0x76 or 0x77; give one of those")
 
 
-def _whole_address(host: str) -> str:
-    """No name ends in a number, so such a host is meant as an address."""
-    if host.rpartition(".")[2].isdigit():
-        try:
-            ipaddress.IPv4Address(host)
-        except ValueError:
-            raise ValueError(
-                "an IPv4 address is four numbers from 0 to 255, with no zero in front; correct it"
-            ) from None
-    return host
-
-
 def _pin(given: object) -> int | str:
     """A label stays as it is, since it means another GPIO on the boards of other chips."""
     text = str(given).strip().upper()
@@ -109,7 +95,6 @@ Host = Annotated[
             "give an IPv4 address or a host name of at most 64 characters, with no port",
         )
     ),
-    AfterValidator(_whole_address),
 ]
 Prefix = Annotated[
     str,
@@ -137,17 +122,6 @@ class Pins(Section):
     def numbers(self) -> dict[str, int]:
         given = self.model_dump(exclude_none=True)
         return {role: _ESP8266_LABELS.get(pin, pin) for role, pin in given.items()}
-
-    @model_validator(mode="after")
-    def _differ(self) -> Self:
-        numbers = self.numbers()
-        for roles in BUS_ROLES.values():
-            for one, other in combinations([role for role in roles if role in numbers], 2):
-                if numbers[one] == numbers[other]:
-                    raise ValueError(
-                        f"{one} and {other} are both GPIO {numbers[one]}; give each its own"
-                    )
-        return self
 
 
 class NodeSettings(Section):

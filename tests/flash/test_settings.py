@@ -80,8 +80,8 @@ def test_a_doubtful_host_is_warned_of(dry_run, capsys, settings, warning):
 @pytest.mark.parametrize(
     ("settings", "secrets", "cause"),
     [
-        ("[nodes.attic]\npins = {sda = 4, scl = 4}", "", "sda and scl are both GPIO 4"),
-        ('[nodes.attic]\npins = {sck = "D5", cs = 14}', "", "sck and cs are both GPIO 14"),
+        ("[nodes.attic]\npins = {sda = 4, scl = 4}", "", "sda and scl would both be GPIO 4"),
+        ('[nodes.attic]\nbus = "spi"\npins = {sck = 14, cs = 14}', "", "both be GPIO 14"),
         ('[nodes.attic]\npins = {sda = "D9"}', "", "pins.sda: give a GPIO number from 0 to 48"),
         ("[nodes.attic]\npins = {sda = 24}", "", "no chip would do: .* cannot use GPIO 24"),
         ('[network]\naddress = "127.0.0.1000"', "", "address: an IPv4 address is four numbers"),
@@ -95,6 +95,11 @@ def test_a_dry_run_refuses(dry_run, settings, secrets, cause):
     with pytest.raises(UserError, match=cause) as caught:
         dry_run(settings, secrets)
     assert "horse" not in str(caught.value)
+
+
+def test_what_only_a_board_cannot_use_does_not_stop_the_home(tmp_path):
+    text = '[broker]\nhost = "127.1"\n[nodes.attic]\npins = {sda = 4, scl = 4}'
+    assert Home.create(tmp_path, text).settings().nodes["attic"].pins.sda == 4
 
 
 @pytest.mark.parametrize("build", [False, True])

@@ -1,11 +1,12 @@
 """What `sealmote flash` was asked for, and all that can be refused without the board."""
 
+import ipaddress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import UserError
 from ..home import Home
-from ..settings import NodeSettings
+from ..settings import NodeSettings, Settings
 from . import images, network
 
 # Each frozen module's path stands in the image as text (mp_frozen_names, tools/mpy-tool.py).
@@ -34,6 +35,7 @@ class Request:
             if file and not file.is_file():
                 raise UserError(f"{file} is not a file; check the path")
         network.saved_wifi(home)
+        _check_addresses(home.settings())
         return home.settings().nodes.get(self.name) or NodeSettings.model_validate({})
 
     def writes_own_image(self, board: str) -> bool:
@@ -46,3 +48,28 @@ class Request:
 
     def is_enrolled(self, home: Home) -> bool:
         return self.name in home.settings().nodes and bool(home.key_file(self.name).keys)
+
+
+def _check_addresses(settings: Settings) -> None:
+    """No name ends in a number, so such a host is meant as an address.
+
+    Only a board needs it whole: this machine also dials forms such as 127.1.
+    """
+    hosts = {
+        "network.address": settings.network.address,
+        "classic.key_server": settings.classic.key_server,
+        "classic.ntp_server": settings.classic.ntp_server,
+    }
+    if broker := settings.broker:
+        hosts["broker.node_host" if broker.node_host else "broker.host"] = (
+            broker.node_host or broker.host
+        )
+    for key, host in hosts.items():
+        try:
+            if host and host.rpartition(".")[2].isdigit():
+                ipaddress.IPv4Address(host)
+        except ValueError:
+            raise UserError(
+                f"{key}: an IPv4 address is four numbers from 0 to 255, with no zero in front;"
+                " correct it in sealmote.toml"
+            ) from None
