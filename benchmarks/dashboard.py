@@ -7,9 +7,9 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from sealmote.dashboard.history import SPANS_S, history
-from sealmote.dashboard.snapshot import Snapshot
-from sealmote.home import Home
+from sealmote.home.folder import Home
+from sealmote.outputs.dashboard.history import SPANS_S, history
+from sealmote.outputs.dashboard.snapshot import Snapshot
 from sealmote.store import database
 
 # Nodes, boots a node, readings a boot, and seconds between readings

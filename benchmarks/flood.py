@@ -21,10 +21,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from sealmote.broker import find_mosquitto
-from sealmote.home import Home
-from sealmote.listening import raise_file_limit
+from sealmote.home.folder import Home
+from sealmote.net.broker import find_mosquitto
 from sealmote.store import database
+from sealmote.support.listening import raise_file_limit
 from sealnode.links.http import request_head
 from sealnode.protocol import frames
 

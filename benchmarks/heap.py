@@ -9,11 +9,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from sealmote import launch
-from sealmote.home import Home
-from sealmote.runtimes import Runtime
+from sealmote.home.folder import Home
+from sealmote.home.runtimes import Runtime
+from sealmote.home.settings import Agreement, Cipher, Curve, Transport
+from sealmote.nodes import launch
 from sealmote.serve import hosting
-from sealmote.settings import Agreement, Cipher, Curve, Transport
 
 LEAST_FREE_BYTES = 12 * 1024
 # Counters that outgrow a small integer take a few 16-byte blocks, once.

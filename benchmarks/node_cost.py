@@ -11,9 +11,9 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from sealmote import launch
-from sealmote.home import Home
-from sealmote.runtimes import Runtime
+from sealmote.home.folder import Home
+from sealmote.home.runtimes import Runtime
+from sealmote.nodes import launch
 from sealmote.serve import hosting
 
 PLUGIN = Path(__file__).resolve().parents[1] / "build" / "profile.so"

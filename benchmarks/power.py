@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from sealmote.power import store
-from sealmote.power.meter import Model
-from sealmote.power.recorder import Recorder, recording
-from sealmote.power.samples import Break, Samples
+from sealmote.lab.power import store
+from sealmote.lab.power.meter import Model
+from sealmote.lab.power.recorder import Recorder, recording
+from sealmote.lab.power.samples import Break, Samples
 
 HOURS = 72
 PERIOD_US = 1000

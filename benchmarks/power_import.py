@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from sealmote.home import Home
+from sealmote.home.folder import Home
 
 SECONDS = 1000  # of 1,000 rows each
 GROWTH = 10

@@ -59,7 +59,7 @@ def main() -> None:
     needed = ROWS * GROWTH * BYTES_A_ROW
     if not under.is_dir() or shutil.disk_usage(under).free < needed:
         sys.exit(f"{under} must be a folder with {needed / 1e9:.1f} GB free; give another")
-    sys.path[0] = str(Path(__file__).parents[1] / "tests")  # this file would hide tests/report
+    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))  # for its synthetic home
     cpu_s, peak = measure(ROWS, under)
     if cpu_s >= MOST_CPU_S or peak >= MOST_BYTES:
         sys.exit(f"over the limit of {MOST_CPU_S} s and {MOST_BYTES / 1e9:.0f} GB")

@@ -15,10 +15,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sealmote import launch
-from sealmote.broker import find_mosquitto
-from sealmote.home import Home
-from sealmote.runtimes import Runtime
+from sealmote.home.folder import Home
+from sealmote.home.runtimes import Runtime
+from sealmote.net.broker import find_mosquitto
+from sealmote.nodes import launch
 from sealmote.store import database
 
 READINGS = 72 * 3600

@@ -7,12 +7,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from sealmote import launch
-from sealmote.flash import budget
-from sealmote.home import Home
-from sealmote.runtimes import Runtime
+from sealmote.home.folder import Home
+from sealmote.home.runtimes import Runtime
+from sealmote.home.settings import Agreement, Cipher, Curve, NodeSettings, Transport
+from sealmote.nodes import launch
+from sealmote.nodes.flash import budget
 from sealmote.serve import hosting
-from sealmote.settings import Agreement, Cipher, Curve, NodeSettings, Transport
 from sealnode.boards.base import STARVED_BYTES
 
 DEFAULT_SUITE_BYTES = 24 * 1024

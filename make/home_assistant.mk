@@ -8,7 +8,7 @@ HOME_ASSISTANT_ENV := build/home-assistant-$(HOME_ASSISTANT_VERSION)
 
 home-assistant-check: setup $(HOME_ASSISTANT_ENV)/installed ## show nodes in a real Home Assistant core
 	SEALMOTE_HOME_ASSISTANT=$(abspath $(HOME_ASSISTANT_ENV))/bin/python \
-		$(BIN)/pytest -q tests/home_assistant/check_core.py
+		$(BIN)/pytest -q tests/host/outputs/home_assistant/check_core.py
 
 # Home Assistant would fetch the last two itself, for its MQTT integration. Its constraints pin them.
 $(HOME_ASSISTANT_ENV)/installed: | setup

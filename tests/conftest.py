@@ -4,7 +4,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
-from sealmote.home import Home
+from sealmote.home.folder import Home
 from support.commands import Serve
 
 settings.register_profile(

@@ -8,19 +8,19 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
-from .broker import own_broker
-from .classic.lab import Lab
-from .classic.server import KeyServer
-from .dashboard.service import dashboard
-from .errors import UserError
-from .gateway import Gateway
-from .home import Home
-from .home_assistant.service import publishing
-from .listening import listen, local_address
-from .mqtt import Broker
+from .home.folder import Home
+from .home.settings import Part, ServeSettings
+from .lab.classic.lab import Lab
+from .lab.classic.server import KeyServer
+from .net.broker import own_broker
+from .net.gateway import Gateway
+from .net.mqtt import Broker
 from .observer.service import observing
-from .settings import Part, ServeSettings
+from .outputs.dashboard.service import dashboard
+from .outputs.home_assistant.service import publishing
 from .store.writer import Writer
+from .support.errors import UserError
+from .support.listening import listen, local_address
 
 _log = logging.getLogger(__name__)
 # Python's default of 5 ms would let one thread's work show up in another's timestamps.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from flash.firmware_images import image_for
+from host.nodes.flash.firmware_images import image_for
 from support import BUILD, ROOT
 
 HERE = Path(__file__).parent

@@ -8,11 +8,11 @@ import tarfile
 import pytest
 import tomlkit
 
-from flash.firmware_images import image_for
-from sealmote.errors import UserError
-from sealmote.flash import images, official
-from sealmote.flash.dialogue import Dialogue
-from sealmote.flash.esptool import MEGABYTE, Chip
+from host.nodes.flash.firmware_images import image_for
+from sealmote.nodes.flash import images, official
+from sealmote.nodes.flash.dialogue import Dialogue
+from sealmote.nodes.flash.esptool import MEGABYTE, Chip
+from sealmote.support.errors import UserError
 from support.mirror import Mirror
 
 # No compiler, Python, esptool or container engine is among them.

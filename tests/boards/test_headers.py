@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from sealmote.flash.building import PORTS
+from sealmote.nodes.flash.building import PORTS
 from support import BUILD, ROOT
 
 TOP = Path(os.environ.get("MICROPY_DIR") or BUILD / "src/micropython")

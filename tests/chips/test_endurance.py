@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import pytest
 
-from sealmote import launch
-from sealmote.runtimes import Runtime
+from sealmote.home.runtimes import Runtime
+from sealmote.nodes import launch
 
 GOOD = b"HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nreply"
 BAD = [b"", GOOD[:20], GOOD[:-1], b"nonsense\r\n\r\n", GOOD.replace(b"200", b"500")]

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from sealmote import launch
-from sealmote.carrying import export_node
-from sealmote.errors import UserError
-from sealmote.home import Home
-from sealmote.runtimes import Runtime
+from sealmote.home.folder import Home
+from sealmote.home.runtimes import Runtime
+from sealmote.nodes import launch
+from sealmote.nodes.exporting import export_node
+from sealmote.support.errors import UserError
 from support import ROOT
 from support.commands import exported, output, refusal
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sealmote.provisioning import node_file
+from sealmote.nodes.provisioning import node_file
 
 MAIN = """
 from sealnode import start, stopping

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from sealmote import launch
-from sealmote.runtimes import Runtime
+from sealmote.home.runtimes import Runtime
+from sealmote.nodes import launch
 from sealnode import counters, start
 from support.chip import PowerCut, enrolled_chip
 from support.commands import exported, report

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from sealmote import launch
-from sealmote.runtimes import Runtime
+from sealmote.home.runtimes import Runtime
+from sealmote.nodes import launch
 from sealnode import Stop, counters
 from support.commands import run
 from support.wired import PoorBoard

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from sealmote import launch
-from sealmote.runtimes import Runtime
+from sealmote.home.runtimes import Runtime
+from sealmote.nodes import launch
 
 WATCHING = """
 import json, sys, sealcrypto as real

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sealmote.home import Home
+from sealmote.home.folder import Home
 from sealnode import Stop, counters
 from sealnode.protocol import frames
 from sealnode.protocol.frames import Rejected

@@ -7,7 +7,7 @@ import pytest
 from noise.connection import Keypair, NoiseConnection
 
 from sealcrypto import hkdf_sha256
-from sealmote.keys import Key
+from sealmote.home.keys import Key
 from sealnode.protocol.receiver import Receiver
 from support import ROOT
 from support.wired import WiredNode

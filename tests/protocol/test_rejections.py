@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sealmote.keys import Key
+from sealmote.home.keys import Key
 from sealmote.observer.core import Arrival
 from sealnode.protocol import frames, noise, records
 from sealnode.protocol.contents import Contents

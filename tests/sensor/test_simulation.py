@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from sealmote.replay import convert
+from sealmote.nodes.replay import convert
 from sealnode.bme280 import BME280, Calibration
 from sealnode.simulation.chip import Chip
 from sealnode.simulation.replay import HEADER, Replay

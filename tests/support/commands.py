@@ -11,7 +11,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from sealmote.listening import reserved
+from sealmote.support.listening import reserved
 
 SEALMOTE = [sys.executable, "-m", "sealmote"]
 

@@ -9,8 +9,8 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from sealmote.home import Home
-from sealmote.overview import overview
+from sealmote.home.folder import Home
+from sealmote.home.overview import overview
 from support.commands import Background, Serve, eventually, exported
 
 COUNT = 60

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import pytest
 
-from sealmote.broker import find_mosquitto
-from sealmote.files import write_private
-from sealmote.home_assistant.identity import home_id
-from sealmote.home_assistant.messages import Topics
-from sealmote.home_assistant.service import publishing
-from sealmote.mqtt import Broker, new_client
+from sealmote.net.broker import find_mosquitto
+from sealmote.net.mqtt import Broker, new_client
+from sealmote.outputs.home_assistant.identity import home_id
+from sealmote.outputs.home_assistant.messages import Topics
+from sealmote.outputs.home_assistant.service import publishing
+from sealmote.support.files import write_private
 from sealnode.protocol import records
 
 from .commands import eventually, is_listening, reserved_port

@@ -17,7 +17,7 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
-from sealmote.home import Home
+from sealmote.home.folder import Home
 from sealmote.store import database, rows
 from support.wired import WiredNode, WiredObserver
 

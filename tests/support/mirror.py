@@ -6,7 +6,7 @@ The product has no switch that skips or replaces a hash, so a test edits a copy 
         pins = mirror.adopt(monkeypatch, tmp_path)  # for flash in this process
         mirror.publish(pins, "ESP32", image_bytes)
 
-For an installed wheel, publish to its own sealmote/flash/official.toml, and run it with
+For an installed wheel, publish to its own sealmote/nodes/flash/official.toml, and run it with
 `mirror.environment` and an XDG_CACHE_HOME of the test's.
 """
 
@@ -17,7 +17,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import tomlkit
 
-from sealmote.flash import official
+from sealmote.nodes.flash import official
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -9,9 +9,9 @@ import time
 
 import pytest
 
-from sealmote.observer.core import wall_clock_us
-from sealmote.power.meter import Model
-from sealmote.power.samples import Samples
+from sealmote.lab.power.meter import Model
+from sealmote.lab.power.samples import Samples
+from sealmote.support.clocks import wall_clock_us
 
 from . import ESP8266
 from .usb_port import UsbPort

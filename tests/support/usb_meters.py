@@ -5,10 +5,10 @@ from collections import deque
 
 import numpy as np
 
-from sealmote.power.integration import Bin, Gap, Integrator
-from sealmote.power.meter import MeterError
-from sealmote.power.meters import fnirsi_frames
-from sealmote.power.samples import Break, Samples
+from sealmote.lab.power.integration import Bin, Gap, Integrator
+from sealmote.lab.power.meter import MeterError
+from sealmote.lab.power.meters import fnirsi_frames
+from sealmote.lab.power.samples import Break, Samples
 
 EPOCH_US = 1_700_000_000_000_000
 

@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from sealmote import launch
-from sealmote.runtimes import Runtime
-from sealmote.settings import Agreement, Cipher, Curve, Transport
+from sealmote.home.runtimes import Runtime
+from sealmote.home.settings import Agreement, Cipher, Curve, Transport
+from sealmote.nodes import launch
 from support import ROOT, reference
 from support.commands import Background, eventually, exported, refusal, report
 

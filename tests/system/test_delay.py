@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import pytest
 
-from sealmote import launch
-from sealmote.lossy_link import LossyLink
-from sealmote.runtimes import Runtime
+from sealmote.demo.lossy_link import LossyLink
+from sealmote.home.runtimes import Runtime
+from sealmote.nodes import launch
 from sealmote.store import database
 
 WRAP_US = 1 << 30

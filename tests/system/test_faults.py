@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from sealmote.overview import overview
+from sealmote.home.overview import overview
 from support.commands import Background, Serve, eventually, exported, is_listening, reserved_port
 
 COUNT = 80

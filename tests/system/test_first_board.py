@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
-from flash.blank_board import BlankBoard
-from flash.firmware_images import image_for
-from sealmote.flash.remote import Remote
-from sealmote.home import Home
+from host.nodes.flash.blank_board import BlankBoard
+from host.nodes.flash.firmware_images import image_for
+from sealmote.home.folder import Home
+from sealmote.nodes.flash.remote import Remote
 from support import ESP32
 from support.commands import exported, fixed_ports
 from support.installed import install
@@ -20,7 +20,7 @@ def test_a_wheel_flashes_official_firmware_and_a_reading_is_stored(
     tmp_path, tmp_path_factory, stack
 ):
     programs = install(tmp_path, "wheel", "[flash]")
-    (pins,) = programs.parent.glob("lib/*/site-packages/sealmote/flash/official.toml")
+    (pins,) = programs.parent.glob("lib/*/site-packages/sealmote/nodes/flash/official.toml")
     image = image_for("ESP32", tmp_path_factory)
     firmware = image.read_bytes()
     mirror = stack.enter_context(Mirror())

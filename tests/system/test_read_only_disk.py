@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from sealmote.home import Home
+from sealmote.home.folder import Home
 from support.commands import command, exported, report
 from support.mounts import OWN_MOUNTS, can_mount
 

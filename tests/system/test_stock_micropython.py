@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from sealmote import launch
-from sealmote.flash import library
-from sealmote.runtimes import Runtime
+from sealmote.home.runtimes import Runtime
+from sealmote.nodes import launch
+from sealmote.nodes.flash import library
 from support import BUILD
 from support.commands import exported
 

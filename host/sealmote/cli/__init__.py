@@ -8,8 +8,8 @@ import typer
 
 from sealnode import VERSION
 
-from ..errors import UserError
-from ..escapes import escaped
+from ..support.errors import UserError
+from ..support.escapes import escaped
 from . import bench, data, demo, experiment, flash, hosting, nodes, power, report
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
-from ..bench.targets import TARGETS
-from ..errors import UserError
+from ..lab.bench.targets import TARGETS
+from ..support.errors import UserError
 from . import bench_board, bench_ciphers, bench_observer, tables
 from .common import UnusedHomeOption
 
@@ -33,9 +33,9 @@ def primitives(
     as_json: Annotated[bool, typer.Option("--json", help="Print a list of rows.")] = False,
 ) -> None:
     """Count each primitive's instructions, code, tables and stack. On the host, time it."""
-    from ..bench import jobs
-    from ..bench.peers import everyone
-    from ..bench.primitives import ours
+    from ..lab.bench import jobs
+    from ..lab.bench.peers import everyone
+    from ..lab.bench.primitives import ours
 
     if port:
         _on_board(port, jobs.choose(job or []), meter, meter_port, as_json)
@@ -69,7 +69,7 @@ def primitives(
 def _on_board(
     port: str, chosen: list[str], meter: str | None, meter_port: str | None, as_json: bool
 ) -> None:
-    from ..flash.extra import require_tools
+    from ..nodes.flash.extra import require_tools
 
     require_tools()  # before the modules that import them
     rows = _measure_board(port, chosen, meter, meter_port)
@@ -95,7 +95,7 @@ def _on_board(
 def _measure_board(
     port: str, chosen: list[str], meter: str | None, meter_port: str | None
 ) -> list[dict[str, Any]]:
-    from ..bench import board_energy, on_board
+    from ..lab.bench import board_energy, on_board
 
     with bench_board.attached(port, meter, meter_port) as (remote, open_meter):
         rows = on_board.measure(remote, chosen)

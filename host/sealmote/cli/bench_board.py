@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..errors import UserError
+from ..support.errors import UserError
 
 if TYPE_CHECKING:
-    from ..flash.remote import Remote
-    from ..power.meter import Meter
+    from ..lab.power.meter import Meter
+    from ..nodes.flash.remote import Remote
 
 PortOption = Annotated[
     str | None, typer.Option(metavar="P", help="Time the board on this serial port instead.")
@@ -31,9 +31,9 @@ def attached(
     port: str, meter: str | None, meter_port: str | None
 ) -> Iterator[tuple["Remote", Opener | None]]:
     """A node on the board is stopped for the while, but not if the meter is refused."""
-    from ..experiment.plan import same_port
-    from ..flash.ports import find_port
-    from ..flash.remote import Remote
+    from ..lab.experiment.plan import same_port
+    from ..nodes.flash.ports import find_port
+    from ..nodes.flash.remote import Remote
 
     remote = Remote(find_port(port))
     if meter_port and same_port(remote.port, meter_port):
@@ -49,8 +49,8 @@ def attached(
 
 
 def _open_meter(meter: str | None, port: str | None) -> "closing[Meter]":
-    from ..power.meter import MeterError
-    from ..power.meters import choice
+    from ..lab.power.meter import MeterError
+    from ..lab.power.meters import choice
 
     try:
         return closing(choice.opener(meter, port, None)())

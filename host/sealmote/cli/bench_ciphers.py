@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 
 import typer
 
-from ..bench.ciphers import recommend
-from ..bench.ciphers.catalogue import Algorithm, algorithms
-from ..bench.ciphers.measurement import Workload
-from ..bench.ciphers.merit import Metrics
-from ..bench.ciphers.recommend import LEVEL_BITS, Recommendation
-from ..bench.ciphers.rows import Row, grouped
-from ..bench.ciphers.targets import TARGETS
-from ..errors import UserError
+from ..lab.bench.ciphers import recommend
+from ..lab.bench.ciphers.catalogue import Algorithm, algorithms
+from ..lab.bench.ciphers.measurement import Workload
+from ..lab.bench.ciphers.merit import Metrics
+from ..lab.bench.ciphers.recommend import LEVEL_BITS, Recommendation
+from ..lab.bench.ciphers.rows import Row, grouped
+from ..lab.bench.ciphers.targets import TARGETS
+from ..support.errors import UserError
 from . import bench_board, tables
 from .common import JsonOption, UnusedHomeOption, console, print_json
 
 if TYPE_CHECKING:
-    from ..bench.ciphers.plan import Plan
-    from ..report.document import Table
+    from ..lab.bench.ciphers.plan import Plan
+    from ..lab.report.document import Table
 
 _WORKLOADS: tuple[Workload, ...] = get_args(Workload)
 _ROOMY_COLUMNS = 100  # in fewer, padding would break names across lines
@@ -73,8 +73,8 @@ def ciphers(
     as_json: JsonOption = False,
 ) -> None:
     """Rank the catalogue of ciphers on a small chip, and recommend one."""
-    from ..bench.ciphers import scoring
-    from ..bench.ciphers.plan import Plan
+    from ..lab.bench.ciphers import scoring
+    from ..lab.bench.ciphers.plan import Plan
 
     if port and target:
         raise UserError("--port makes the board the target; leave out --target")
@@ -106,7 +106,7 @@ def ciphers(
     else:
         _show(rows, recommendations)
     if output:
-        from ..bench.ciphers import page
+        from ..lab.bench.ciphers import page
 
         index = page.write(rows, recommendations, weighting, output.resolve())
         print(index, file=sys.stderr if as_json else sys.stdout)
@@ -149,10 +149,10 @@ def _weights(text: str) -> Metrics:
 
 
 def _on_board(plan: "Plan", port: str, meter: str | None, meter_port: str | None) -> list[Row]:
-    from ..flash.extra import require_tools
+    from ..nodes.flash.extra import require_tools
 
     require_tools()  # before the modules that import them
-    from ..bench.ciphers import board
+    from ..lab.bench.ciphers import board
 
     board.check(plan)
     with bench_board.attached(port, meter, meter_port) as (remote, opener), _progress() as progress:
@@ -196,7 +196,7 @@ def _print_table(table: "Table") -> None:
 
 
 def _show(rows: Sequence[Row], recommendations: Sequence[Recommendation]) -> None:
-    from ..bench.ciphers import tables as ranking
+    from ..lab.bench.ciphers import tables as ranking
 
     for (workload,), found in grouped(rows, "workload").items():
         console.print(f"{ranking.TITLES[workload]}\n", style="bold underline")

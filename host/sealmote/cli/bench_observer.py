@@ -23,7 +23,7 @@ def observer(
     as_json: JsonOption = False,
 ) -> None:
     """Load a throw-away `serve` with simulated nodes, then restart it under them."""
-    from ..bench.load import measure
+    from ..lab.bench.load import measure
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the home is removed
     with Console(stderr=True).status(f"Running {nodes:,} simulated nodes"):

@@ -9,10 +9,9 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
-from .. import documents
-from ..home import Home
-from ..logs import start_logging as start_logging
-from ..settings import ServeSettings
+from ..home.folder import Home
+from ..home.settings import ServeSettings
+from ..support import checked_toml
 
 HomeOption = Annotated[
     Path, typer.Option("--home", envvar="SEALMOTE_HOME", metavar="DIR", help="The home's folder.")
@@ -48,7 +47,7 @@ def serve_settings(
 ) -> ServeSettings:
     options = {"listen": listen, "http_port": http_port, "mqtt_port": mqtt_port}
     given = {key: value for key, value in options.items() if value is not None}
-    return documents.check(ServeSettings, home.settings().serve.model_dump() | given, "options")
+    return checked_toml.check(ServeSettings, home.settings().serve.model_dump() | given, "options")
 
 
 def print_json(value: object, *, one_line: bool = False) -> None:

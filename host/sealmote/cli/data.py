@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from ..errors import UserError
-from ..export import Format, write_file, write_text
-from ..home import Home
+from ..home.folder import Home
+from ..outputs.export import Format, write_file, write_text
 from ..store import database, rows
+from ..support.errors import UserError
 from .common import HERE, HomeOption
 
 _BY_SUFFIX = {".jsonl": Format.JSONL, ".ndjson": Format.JSONL, ".parquet": Format.PARQUET}

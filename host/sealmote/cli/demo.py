@@ -14,12 +14,13 @@ import typer
 from rich.console import Group
 from rich.live import Live
 
-from ..errors import UserError
-from ..home import Home
-from ..overview import overview
-from ..runtimes import Runtime
+from ..home.folder import Home
+from ..home.overview import overview
+from ..home.runtimes import Runtime
+from ..support.errors import UserError
+from ..support.logs import start_logging
 from . import experiment, tables
-from .common import JsonOption, choice, console, print_json, seconds, start_logging
+from .common import JsonOption, choice, console, print_json, seconds
 
 _SEEDS = 1_000_000
 

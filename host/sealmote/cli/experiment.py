@@ -10,12 +10,13 @@ from rich.console import Group
 from rich.live import Live
 from rich.text import Text
 
-from ..errors import UserError
-from ..experiment import plan as plans
-from ..experiment.plan import Plan
-from ..home import Home
-from ..processes import interruption
-from ..settings import ServeSettings
+from ..home.folder import Home
+from ..home.settings import ServeSettings
+from ..lab.experiment import plan as plans
+from ..lab.experiment.plan import Plan
+from ..support.errors import UserError
+from ..support.logs import start_logging
+from ..support.processes import interruption
 from . import tables
 from .common import (
     HERE,
@@ -26,7 +27,6 @@ from .common import (
     console,
     print_json,
     serve_settings,
-    start_logging,
 )
 
 app = typer.Typer(help="Run a plan on the lab nodes.", rich_markup_mode=None)
@@ -64,7 +64,7 @@ async def _run(
     dashboard_port: int | None,
     show: Callable[[State], None],
 ) -> State:
-    from ..experiment import runner
+    from ..lab.experiment import runner
     from ..serve import offering_dashboard
 
     with interruption() as interrupted:
@@ -78,7 +78,7 @@ async def _run(
 @app.command()
 def status(plan: PlanArgument, home: HomeOption = HERE, as_json: JsonOption = False) -> None:
     """Show how far a plan has come, or what it would take."""
-    from ..experiment import runner
+    from ..lab.experiment import runner
 
     loaded, opened = plans.load(plan), Home.open(home)
     state = runner.status(opened, loaded) if runner.begun(opened, loaded) else None

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..home import Home
+from ..home.folder import Home
 from .common import HERE, HomeOption, JsonOption, print_json
 
 _UNITS = {"temperature_c": "°C", "humidity_pct": "%RH", "pressure_hpa": "hPa"}
@@ -34,12 +34,12 @@ def flash(
     as_json: JsonOption = False,
 ) -> None:
     """Make a board into a node, and wait for its first reading."""
-    from ..flash.extra import require_tools
+    from ..nodes.flash.extra import require_tools
 
     require_tools(("mpremote", "esptool", "mpy-cross"))  # before the modules that import them
-    from ..flash import flow, plan
-    from ..flash.dialogue import Dialogue
-    from ..flash.request import Request
+    from ..nodes.flash import flow, plan
+    from ..nodes.flash.dialogue import Dialogue
+    from ..nodes.flash.request import Request
 
     request = Request(name, port, image, keep_firmware, module, build)
     result = (plan.plan if dry_run else flow.flash)(Home.open(home), request, Dialogue(yes))

@@ -9,9 +9,10 @@ from typing import Annotated
 
 import typer
 
-from ..home import Home
-from ..processes import interruption
-from ..settings import Part, ServeSettings
+from ..home.folder import Home
+from ..home.settings import Part, ServeSettings
+from ..support.logs import start_logging
+from ..support.processes import interruption
 from .common import (
     HERE,
     HomeOption,
@@ -21,7 +22,6 @@ from .common import (
     choice,
     print_json,
     serve_settings,
-    start_logging,
 )
 
 _log = logging.getLogger(__name__)
@@ -46,8 +46,8 @@ def serve(
 async def _serve(
     home: Home, ports: ServeSettings, dashboard_port: int | None, only: Part | None, as_json: bool
 ) -> None:
+    from ..observer.upkeep import upkeep
     from ..serve import hosting, offering_dashboard
-    from ..upkeep import upkeep
 
     with interruption() as interrupted:
         async with hosting(home, ports, only) as host, AsyncExitStack() as stack:
@@ -75,7 +75,7 @@ def backup(
     as_json: JsonOption = False,
 ) -> None:
     """Copy the settings, keys and readings, even while the home runs."""
-    from ..store.backup import back_up
+    from ..home.backup import back_up
 
     opened = Home.open(home)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the draft is removed

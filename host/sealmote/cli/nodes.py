@@ -8,13 +8,14 @@ from typing import Annotated, Any
 
 import typer
 
-from .. import carrying, launch
-from ..errors import UserError
-from ..home import Home
-from ..overview import overview
-from ..processes import interruption
-from ..runtimes import Runtime
-from ..settings import Agreement, Cipher, Curve, Profile, Transport
+from ..home.folder import Home
+from ..home.overview import overview
+from ..home.runtimes import Runtime
+from ..home.settings import Agreement, Cipher, Curve, Profile, Transport
+from ..nodes import exporting, launch
+from ..support.errors import UserError
+from ..support.logs import start_logging
+from ..support.processes import interruption
 from . import tables
 from .common import (
     HERE,
@@ -24,7 +25,6 @@ from .common import (
     console,
     print_json,
     seconds,
-    start_logging,
 )
 
 app = typer.Typer(help="Enrol, list, revoke, export and run nodes.", rich_markup_mode=None)
@@ -120,7 +120,7 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Give a node a new key, in a folder to move to another computer, such as a Raspberry Pi."""
-    address = carrying.export_node(Home.open(home), name, folder, address)
+    address = exporting.export_node(Home.open(home), name, folder, address)
     if as_json:
         print_json({"node": name, "folder": str(folder.resolve()), "address": address})
     else:

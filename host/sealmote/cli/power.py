@@ -12,16 +12,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.live import Live
 
-from ..errors import UserError
-from ..home import Home
-from ..processes import interruption
+from ..home.folder import Home
+from ..support.errors import UserError
+from ..support.logs import start_logging
+from ..support.processes import interruption
 from . import power_import, tables
-from .common import HERE, HomeOption, JsonOption, console, print_json, seconds, start_logging
+from .common import HERE, HomeOption, JsonOption, console, print_json, seconds
 from .tables import number
 
 if TYPE_CHECKING:
-    from ..power.meter import Opener
-    from ..power.recorder import Recorder, Status
+    from ..lab.power.meter import Opener
+    from ..lab.power.recorder import Recorder, Status
 
 app = typer.Typer(help="Record a USB meter, or import its log.", rich_markup_mode=None)
 _REFRESH_S = 0.25
@@ -49,7 +50,7 @@ def record(
     as_json: JsonOption = False,
 ) -> None:
     """Record a meter, until Ctrl-C."""
-    from ..power.meters import choice
+    from ..lab.power.meters import choice
 
     opened = Home.open(home)
     if node is not None:
@@ -84,7 +85,7 @@ def record(
 async def _record(
     home: Home, node: str | None, opener: "Opener", limit_s: float, live: bool
 ) -> "Recorder":
-    from ..power.recorder import recording
+    from ..lab.power.recorder import recording
 
     with interruption() as interrupted, ExitStack() as exits:
         recorder = exits.enter_context(recording(home.power_file, node, opener))
@@ -125,7 +126,7 @@ app.command("import")(power_import.import_log)
 @app.command("list")
 def list_recordings(home: HomeOption = HERE, as_json: JsonOption = False) -> None:
     """Show each recording and imported log."""
-    from ..power import store
+    from ..lab.power import store
 
     with store.reading(Home.open(home).power_file) as db:
         found = store.summaries(db)
@@ -168,7 +169,7 @@ def assign(
     as_json: JsonOption = False,
 ) -> None:
     """Say which node a recording measured."""
-    from ..power import store
+    from ..lab.power import store
 
     opened = Home.open(home)
     opened.node(node)
@@ -186,7 +187,7 @@ def remove(
     as_json: JsonOption = False,
 ) -> None:
     """Delete a recording for good. A log can then be imported again."""
-    from ..power import store
+    from ..lab.power import store
 
     store.remove(Home.open(home).power_file, recording)
     if as_json:

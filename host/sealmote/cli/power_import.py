@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
-from ..errors import UserError
-from ..home import Home
+from ..home.folder import Home
+from ..support.errors import UserError
 from .common import HERE, HomeOption, JsonOption, choice, print_json, seconds
 
 _OUTCOMES = {
@@ -71,8 +71,8 @@ def import_log(
     as_json: JsonOption = False,
 ) -> None:
     """Add a meter's log to the store, and print its totals."""
-    from ..power.logs import alignment, importing
-    from ..power.logs.log import Hints
+    from ..lab.power.logs import alignment, importing
+    from ..lab.power.logs.log import Hints
 
     if volts is not None and math.isnan(volts):
         raise UserError("--volts is not a number; give one, as in --volts 3.3")

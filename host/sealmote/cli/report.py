@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ..errors import UserError
-from ..home import Home
+from ..home.folder import Home
+from ..support.errors import UserError
 from .common import HERE, HomeOption, JsonOption, print_json
 
 _NEEDED = ("jinja2", "matplotlib", "numpy", "scipy")
@@ -29,7 +29,7 @@ def report(
     opened = Home.open(home)
     if not all(map(find_spec, _NEEDED)):
         raise UserError("a report needs Sealmote's extra: pip install '.[report]'")
-    from ..report import analysis, page, terminal
+    from ..lab.report import analysis, page, terminal
 
     results = analysis.analyse(opened.store_file, experiment, opened.power_file, battery_mah)
     folder = opened.folder.resolve() / "report"

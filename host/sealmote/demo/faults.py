@@ -11,11 +11,11 @@ from typing import Any
 
 import psutil
 
-from ..errors import UserError
-from ..home import Home
-from ..listening import reserved
-from ..lossy_link import LossyLink
-from ..settings import FaultKind, Part
+from ..home.folder import Home
+from ..home.settings import FaultKind, Part
+from ..support.errors import UserError
+from ..support.listening import reserved
+from .lossy_link import LossyLink
 from .nodes import DemoNode
 from .parts import Served, flag
 from .schedule import Fault

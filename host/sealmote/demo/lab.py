@@ -6,15 +6,15 @@ from contextlib import AsyncExitStack
 from functools import partial
 from typing import Any
 
-from .. import launch
-from ..dashboard.service import dashboard
-from ..experiment import plan as plans
-from ..experiment import runner
-from ..experiment.plan import SIMULATED, NodeMeter, Plan
-from ..home import Home
-from ..processes import interruption
-from ..runtimes import Runtime
+from ..home.folder import Home
+from ..home.runtimes import Runtime
+from ..lab.experiment import plan as plans
+from ..lab.experiment import runner
+from ..lab.experiment.plan import SIMULATED, NodeMeter, Plan
+from ..nodes import launch
+from ..outputs.dashboard.service import dashboard
 from ..store import database
+from ..support.processes import interruption
 
 _log = logging.getLogger(__name__)
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import psutil
 
-from .. import launch
-from ..errors import UserError
-from ..home import Home
-from ..runtimes import Runtime
+from ..home.folder import Home
+from ..home.runtimes import Runtime
+from ..nodes import launch
 from ..store import database
 from ..store.status import NodeStatus, node_statuses
+from ..support.errors import UserError
 
 _log = logging.getLogger(__name__)
 _ANNOUNCEMENT = "took "

@@ -11,10 +11,10 @@ from typing import Any
 
 import psutil
 
-from .. import processes
-from ..errors import UserError
-from ..home import Home
-from ..settings import Part
+from ..home.folder import Home
+from ..home.settings import Part
+from ..support import processes
+from ..support.errors import UserError
 
 _START_S = 60
 _RETRY_S = 0.5

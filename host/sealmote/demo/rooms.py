@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack
 from typing import Any, NamedTuple
 
-from ..dashboard.service import dashboard
-from ..home import Home
-from ..mqtt import Broker
-from ..processes import interruption
-from ..runtimes import Runtime
+from ..home.folder import Home
+from ..home.runtimes import Runtime
+from ..home.settings import Profile
+from ..net.mqtt import Broker
+from ..outputs.dashboard.service import dashboard
 from ..serve import hosting
-from ..settings import Profile
+from ..support.processes import interruption
 from .faults import staging
 from .nodes import DemoNode
 from .schedule import schedule

@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..settings import FaultKind
+from ..home.settings import FaultKind
 
 _ROUND_S = 12
 _LASTS = 0.1, 0.4  # of a round

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..home import Home
+from ..home.folder import Home
 from ..store import database, rows
 from ..store.status import node_statuses
 from .nodes import DemoNode, Values

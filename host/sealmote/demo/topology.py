@@ -6,12 +6,12 @@ from pathlib import Path
 
 import tomlkit
 
-from .. import documents
-from ..errors import UserError
-from ..files import read_text
-from ..home import Home
-from ..runtimes import Runtime
-from ..settings import Settings
+from ..home.folder import Home
+from ..home.runtimes import Runtime
+from ..home.settings import Settings
+from ..support import checked_toml
+from ..support.errors import UserError
+from ..support.files import read_text
 
 _log = logging.getLogger(__name__)
 _HEADING = "# Made by `sealmote demo`. Its readings are simulated.\n"
@@ -21,13 +21,13 @@ def load(topology: str) -> Settings:
     """`topology` is the name of a shipped one, or else a file's path."""
     shipped = {
         entry.name.removesuffix(".toml"): entry
-        for entry in resources.files("sealmote").joinpath("topologies").iterdir()
+        for entry in resources.files(__package__).joinpath("topologies").iterdir()
     }
     if topology not in shipped and not Path(topology).is_file():
         names = ", ".join(sorted(shipped))
         raise UserError(f"no topology is called {topology!r}; use {names}, or a TOML file's path")
     with resources.as_file(shipped.get(topology) or Path(topology)) as path:
-        settings = documents.load(Settings, path)
+        settings = checked_toml.load(Settings, path)
     if not settings.nodes:
         raise UserError(f"{topology} has no node; add a table such as [nodes.attic]")
     for name in settings.demo.runtimes:

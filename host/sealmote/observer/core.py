@@ -3,7 +3,6 @@
 import json
 import logging
 import sqlite3
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -13,9 +12,10 @@ from sealnode.protocol import frames
 from sealnode.protocol.frames import Rejected
 from sealnode.protocol.receiver import Delivery
 
-from ..classic import recorder
-from ..home import Home
+from ..home.folder import Home
+from ..lab.classic import recorder
 from ..store.writer import Boot, Message, Setup, Writer
+from ..support.clocks import stopwatch_us, wall_clock_us
 from . import cells, envelopes
 from .exchanges import Exchange, Exchanges
 from .roster import Peer, Roster
@@ -23,14 +23,6 @@ from .stragglers import Stragglers
 
 _log = logging.getLogger(__name__)
 _TALLY_US = 1_000_000  # rejections alone are written no more often, so that junk costs no disk
-
-
-def stopwatch_us() -> int:
-    return time.perf_counter_ns() // 1000
-
-
-def wall_clock_us() -> int:
-    return time.time_ns() // 1000
 
 
 class Arrival(NamedTuple):

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 from sealnode.protocol.receiver import Receiver
 
-from ..errors import UserError
-from ..home import Home
-from ..keys import Key, KeyFile
-from ..settings import NODE_NAME, NodeSettings
+from ..home.folder import Home
+from ..home.keys import Key, KeyFile
+from ..home.settings import NODE_NAME, NodeSettings
+from ..support.errors import UserError
 from .exchanges import Exchanges
 
 _log = logging.getLogger(__name__)

@@ -12,14 +12,15 @@ import sealcrypto
 from sealnode import VERSION
 from sealnode.protocol.frames import MAX_DATA_BYTES
 
-from ..classic.collector import collecting
-from ..classic.lab import Lab
-from ..classic.recorder import Recorder
-from ..home import Home
-from ..mqtt import Broker, Connection
+from ..home.folder import Home
+from ..lab.classic.collector import collecting
+from ..lab.classic.lab import Lab
+from ..lab.classic.recorder import Recorder
+from ..net.mqtt import Broker, Connection
 from ..store import database
 from ..store.writer import Writer
-from .core import Arrival, Observer, wall_clock_us
+from ..support.clocks import wall_clock_us
+from .core import Arrival, Observer
 
 _QUEUE_FRAMES = 8192  # about 11 MB at most
 _BATCH_FRAMES = 128

@@ -6,7 +6,7 @@ unless the node goes on to prove itself in a new session.
 
 from sealnode.protocol import frames
 
-from ..settings import Profile
+from ..home.settings import Profile
 from .roster import Peer
 
 _MOST = 2  # a node shakes hands again after this many unanswered frames

@@ -1,1 +1,1 @@
-"""Power: USB meters and their logs, integrated into bins of energy."""
+"""Import paths that docs/meters.md shows. The code is in sealmote.lab.power."""

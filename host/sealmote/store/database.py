@@ -8,8 +8,8 @@ from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import UserError
-from ..files import is_on_read_only_disk
+from ..support.errors import UserError
+from ..support.files import is_on_read_only_disk
 
 FORMAT = 1
 _BUSY_WAIT_S = 10

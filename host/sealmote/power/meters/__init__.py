@@ -1,1 +1,1 @@
-"""One module for each family of meters."""
+"""Import paths that docs/meters.md shows. The code is in sealmote.lab.power.meters."""

@@ -1,0 +1,1 @@
+"""A home's folder: its settings, keys and backup, and which nodes are alive."""

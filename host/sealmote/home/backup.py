@@ -1,0 +1,101 @@
+"""A copy of a home that may be running. The copy is itself a home."""
+
+import dataclasses
+import os
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing, nullcontext, suppress
+from pathlib import Path
+
+from ..store import database
+from ..support.errors import UserError
+from ..support.files import flush_folder, is_on_read_only_disk, write_private
+from .folder import Home
+from .keys import KeyFile
+
+
+def back_up(home: Home, destination: Path) -> list[str]:
+    """The folder appears whole or not at all. Returns the files in it.
+
+    nodes/ is left out on purpose: counters that went back in time would repeat under their key.
+    """
+    if home.owns(destination):
+        raise UserError(f"{destination} is one of the home's own folders; choose another")
+    _refuse_existing(destination)
+    if not destination.parent.is_dir():
+        raise UserError(f"{destination.parent} is not a folder; make it, or mount its disk")
+    draft = _draft_beside(destination)
+    try:
+        # The store goes first, so that it names no generation that the keys have not reached.
+        _copy_database(home.store_file, draft.store_file)
+        _copy_database(home.power_file, draft.power_file)
+        with nullcontext() if is_on_read_only_disk(home.folder) else home.editing():
+            _copy_keys(home, draft)
+            _copy_settings(home, draft)
+        _refuse_existing(destination)
+        draft.folder.rename(destination)
+    except BaseException:
+        shutil.rmtree(draft.folder)
+        raise
+    flush_folder(destination.parent)
+    files = (path for path in destination.rglob("*") if path.is_file())
+    return sorted(path.relative_to(destination).as_posix() for path in files)
+
+
+def _draft_beside(destination: Path) -> Home:
+    try:
+        folder = tempfile.mkdtemp(dir=destination.parent, prefix=".", suffix=".unfinished")
+    except OSError as error:
+        raise UserError(
+            f"cannot make {destination}: {error.strerror}; choose a place that you can write to"
+        ) from None
+    return Home(Path(folder))
+
+
+def _refuse_existing(destination: Path) -> None:
+    if os.path.lexists(destination):
+        raise UserError(f"{destination} exists already; name a new folder")
+
+
+def _copy_database(source: Path, target: Path) -> None:
+    if not source.exists():
+        return
+    target.touch(0o600)
+    with (
+        database.explained(source),
+        closing(database.open_for_reading(source)) as live,
+        closing(sqlite3.connect(target)) as copy,
+    ):
+        try:
+            live.backup(copy)  # in one step, from one snapshot, which holds up no writer
+        except sqlite3.OperationalError as error:
+            raise UserError(
+                f"cannot copy {source}: {error}; check the free space in {target.parent.parent}"
+            ) from None
+        if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            raise UserError(f"{source} is damaged; keep your earlier backups, and restore one")
+
+
+def _copy_keys(home: Home, draft: Home) -> None:
+    draft.keys_folder.mkdir(mode=0o700)
+    for path in home.keys_folder.glob("[!.]*.json"):
+        saved = KeyFile.load(path)
+        # A key that is unused today may be on a board by the time of a restore.
+        keys = (dataclasses.replace(key, holder=key.holder or "unknown") for key in saved.keys)
+        KeyFile(saved.generation, tuple(keys)).save(draft.keys_folder / path.name)
+
+
+def _copy_settings(home: Home, draft: Home) -> None:
+    settings = home.settings()
+    names = [".gitignore", "keys/home-assistant.id", "secrets.toml", home.settings_file.name]
+    for section in (settings.broker, settings.home_assistant):
+        if section and section.ca_file:
+            path = Path(section.ca_file)
+            if not path.anchor and ".." not in path.parts:
+                names.insert(0, section.ca_file)
+    for name in names:
+        with suppress(FileNotFoundError):
+            content = (home.folder / name).read_bytes()
+            (draft.folder / name).parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            write_private(draft.folder / name, content)

@@ -1,0 +1,170 @@
+"""A home: the folder that holds the settings, the keys and the store."""
+
+import json
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from fnmatch import fnmatch
+from pathlib import Path
+
+import filelock
+
+from ..store import database
+from ..support import checked_toml
+from ..support.errors import UserError
+from ..support.files import write_private
+from .keys import Key, KeyFile
+from .settings import NODE_NAME, NODE_NAME_RULE, NodeSettings, Secrets, ServeSettings, Settings
+
+_NEW_SETTINGS = """\
+format = 1
+prefix = "sealmote"  # of MQTT topics; homes that share a broker need different ones
+
+[serve]
+listen = "127.0.0.1"  # "0.0.0.0" lets nodes on your network in
+http_port = 8266
+mqtt_port = 1883
+
+# To use a broker that you already have:
+# [broker]
+# host = "192.168.1.10"
+# port = 1883
+# username = "sealmote"  # its broker_password goes in secrets.toml
+# tls = true  # with port = 8883; nodes then use node_port and node_username
+
+# To delete old readings:
+# [store]
+# retention_days = 365
+"""
+_PRIVATE = ("keys", "nodes", "run", "secrets.toml", "store.sqlite*", "power.sqlite*")
+_EDIT_WAIT_S = 30
+
+
+class Home:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.settings_file = folder / "sealmote.toml"
+        self.keys_folder = folder / "keys"
+        self.store_file = folder / "store.sqlite"
+        self.power_file = folder / "power.sqlite"
+        self._run_folder = folder / "run"
+        self._serving_file = self._run_folder / "serving.json"
+
+    @classmethod
+    def create(cls, folder: Path, settings_text: str = _NEW_SETTINGS) -> "Home":
+        home = cls(folder)
+        if home.settings_file.exists():
+            raise UserError(f"{folder} is a home already; enrol a node with `sealmote node add`")
+        folder.mkdir(parents=True, exist_ok=True)
+        home.keys_folder.mkdir(mode=0o700, exist_ok=True)
+        with (folder / ".gitignore").open("a") as ignored:
+            ignored.write("\n" * bool(ignored.tell()) + "".join(f"/{n}\n" for n in _PRIVATE))
+        write_private(home.settings_file, settings_text)
+        return home
+
+    @classmethod
+    def open(cls, folder: Path) -> "Home":
+        home = cls(folder)
+        if not home.settings_file.exists():
+            raise UserError(
+                f"{folder.resolve()} has no sealmote.toml; run `sealmote init`, or give --home DIR"
+            )
+        return home
+
+    def owns(self, path: Path) -> bool:
+        """Whether writing there could destroy settings, keys or readings."""
+        folder, path = self.folder.resolve(), path.resolve()
+        first = path.relative_to(folder).parts[:1] if path.is_relative_to(folder) else ()
+        return any(fnmatch(part, own) for part in first for own in ("sealmote.toml", *_PRIVATE))
+
+    def settings(self) -> Settings:
+        return checked_toml.load(Settings, self.settings_file)
+
+    def secrets(self) -> Secrets:
+        path = self.folder / "secrets.toml"
+        return checked_toml.load(Secrets, path) if path.exists() else Secrets()
+
+    def node(self, name: str) -> NodeSettings:
+        nodes = self.settings().nodes
+        if name not in nodes:
+            raise UserError(f"no node is called {name!r}; `sealmote node list` shows them")
+        return nodes[name]
+
+    def key_path(self, name: str) -> Path:
+        if not NODE_NAME.fullmatch(name):
+            raise UserError(f"{name!r} cannot be a node's name; {NODE_NAME_RULE}")
+        return self.keys_folder / f"{name}.json"
+
+    def key_file(self, name: str) -> KeyFile:
+        """A node with no file gets an empty one, which goes on from the store's generations."""
+        path = self.key_path(name)
+        if path.exists():
+            return KeyFile.load(path)
+        return KeyFile(database.highest_generation(self.store_file, name))
+
+    def unused_key(self, name: str) -> Key:
+        """The enrolled key if no node has had it, or else a new one. The caller saves it."""
+        key_file = self.key_file(name)
+        # A key file from a backup can be behind the store.
+        seen = database.highest_generation(self.store_file, name)
+        if key_file.keys and not key_file.keys[-1].holder and key_file.generation > seen:
+            return key_file.keys[-1]
+        return KeyFile(max(key_file.generation, seen)).replaced().keys[0]
+
+    def add_node(self, name: str, choices: Mapping[str, object]) -> NodeSettings:
+        """Gives a node its first key. Choices that the settings already hold for it stand."""
+        with self.editing():
+            key_file = self.key_file(name)
+            listed = name in self.settings().nodes
+            if key_file.keys and listed:
+                raise UserError(f"{name} is enrolled already; to change it, edit sealmote.toml")
+            text = checked_toml.updated(self.settings_file, "nodes", name, choices)
+            node = checked_toml.check(Settings, tomllib.loads(text), "options").nodes[name]
+            write_private(self.settings_file, text)
+            self.keys_folder.mkdir(mode=0o700, exist_ok=True)
+            if not key_file.keys:
+                key_file.replaced().save(self.key_path(name))
+        return node
+
+    def revoke_node(self, name: str) -> None:
+        """Destroys the node's keys. Its settings and readings stay."""
+        with self.editing():
+            if not self.key_path(name).exists():
+                self.node(name)
+            KeyFile(self.key_file(name).generation).save(self.key_path(name))
+
+    def serving(self) -> ServeSettings:
+        """Where `serve` listens now, which its options may have changed, or else where it would."""
+        try:
+            return ServeSettings.model_validate_json(self._serving_file.read_bytes())
+        except (OSError, ValueError):
+            return self.settings().serve
+
+    @contextmanager
+    def announcing(self, serving: ServeSettings) -> Iterator[None]:
+        self._run_folder.mkdir(exist_ok=True)
+        write_private(self._serving_file, json.dumps(serving.model_dump()))
+        try:
+            yield
+        finally:
+            self._serving_file.unlink(missing_ok=True)
+
+    @contextmanager
+    def editing(self) -> Iterator[None]:
+        busy = f"another command is changing {self.folder}; try again when it has finished"
+        with self.locked("edit", busy, _EDIT_WAIT_S):
+            yield
+
+    @contextmanager
+    def locked(self, purpose: str, busy: str, wait_s: float = 0) -> Iterator[None]:
+        """The system releases the lock when its process dies, so none is ever stale."""
+        self._run_folder.mkdir(exist_ok=True)
+        lock = filelock.FileLock(self._run_folder / f"{purpose}.lock")
+        try:
+            lock.acquire(timeout=wait_s)
+        except filelock.Timeout:
+            raise UserError(busy) from None
+        try:
+            yield
+        finally:
+            lock.release()

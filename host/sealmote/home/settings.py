@@ -1,0 +1,259 @@
+"""What sealmote.toml and secrets.toml may hold. docs/home.md describes each key."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+
+from ..support.checked_toml import Choice, Section
+from .runtimes import Runtime
+
+NODE_NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,31}")
+NODE_NAME_RULE = "use 1 to 32 lower-case letters, digits and hyphens, with no hyphen first"
+
+
+class Transport(Choice):
+    MQTT = "mqtt"
+    HTTP = "http"
+
+
+class Agreement(Choice):
+    STATIC = "static"
+    EPHEMERAL = "ephemeral"
+
+
+class Curve(Choice):
+    X25519 = "x25519"
+    P521 = "p521"
+
+
+class Cipher(Choice):
+    CHACHA20 = "chacha20"
+    AES128 = "aes128"
+    AES192 = "aes192"
+    AES256 = "aes256"
+
+
+class Bus(Choice):
+    I2C = "i2c"
+    SPI = "spi"
+    SIMULATED = "simulated"
+
+
+BUS_ROLES = {Bus.I2C: ("sda", "scl"), Bus.SPI: ("sck", "mosi", "miso", "cs")}
+# As NodeMCU and D1 mini boards print them.
+_ESP8266_LABELS = {f"D{n}": gpio for n, gpio in enumerate((16, 5, 4, 0, 2, 14, 12, 13, 15))}
+
+
+class Profile(Choice):
+    SEALED = "sealed"
+    CLASSIC = "classic"
+    PLAIN = "plain"
+
+
+class Part(Choice):
+    GATEWAY = "gateway"
+    OBSERVER = "observer"
+
+
+def matching(pattern: str | re.Pattern[str], rule: str) -> Callable[[str], str]:
+    def checked(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(rule)
+        return text
+
+    return checked
+
+
+def _i2c_address(given: object) -> int:
+    """TOML reads 0x76 as a number. It may also be in quotes."""
+    for address in (0x76, 0x77):
+        if str(given).strip().lower() in (str(address), hex(address)):
+            return address
+    raise ValueError("a BME280 answers at 0x76 or 0x77; give one of those")
+
+
+def _pin(given: object) -> int | str:
+    """A label stays as it is, since it means another GPIO on the boards of other chips."""
+    text = str(given).strip().upper()
+    if text in _ESP8266_LABELS:
+        return text
+    number = re.fullmatch(r"(?:GPIO|IO)? ?(\d+)(?:\.0)?", text)
+    if not number or int(number[1]) > 48:
+        raise ValueError('give a GPIO number from 0 to 48, or an ESP8266 board\'s "D0" to "D8"')
+    return int(number[1])
+
+
+NodeName = Annotated[str, AfterValidator(matching(NODE_NAME, NODE_NAME_RULE))]
+# The lengths keep a node's description and its MQTT packets within their buffers.
+Host = Annotated[
+    str,
+    AfterValidator(
+        matching(
+            r"(?=.{1,64}$)[A-Za-z0-9_-]{1,63}(\.[A-Za-z0-9_-]+)*",
+            "give an IPv4 address or a host name of at most 64 characters, with no port",
+        )
+    ),
+]
+Prefix = Annotated[
+    str,
+    AfterValidator(
+        matching(
+            r"(?=.{1,48}$)[A-Za-z0-9_-]+(/[A-Za-z0-9_-]+)*",
+            "use at most 48 letters, digits, hyphens and underscores, with / between levels",
+        )
+    ),
+]
+Port = Annotated[int, Field(ge=0, le=65535)]
+Pin = Annotated[int | str, BeforeValidator(_pin)] | None
+
+
+class Pins(Section):
+    """GPIO numbers or labels. Those left out are the board's defaults."""
+
+    sda: Pin = None
+    scl: Pin = None
+    sck: Pin = None
+    mosi: Pin = None
+    miso: Pin = None
+    cs: Pin = None
+
+    def numbers(self) -> dict[str, int]:
+        given = self.model_dump(exclude_none=True)
+        return {role: _ESP8266_LABELS.get(pin, pin) for role, pin in given.items()}
+
+
+class NodeSettings(Section):
+    lab: bool = False
+    profile: Profile = Profile.SEALED
+    transport: Transport = Transport.MQTT
+    agreement: Agreement = Agreement.STATIC
+    curve: Curve = Curve.X25519
+    cipher: Cipher = Cipher.CHACHA20
+    interval_s: float = Field(10, ge=0, le=86_400)
+    backlog: int = Field(256, ge=1, le=65_535)
+    temperature_offset_c: float = Field(0, ge=-20, le=20)
+    deep_sleep: bool = False
+    awake_limit_s: float = Field(15, ge=2, le=600)
+    cpu_mhz: Literal[80, 160, 240] | None = None
+    wifi_power_saving: bool = True
+    bus: Bus | None = None
+    pins: Pins = Pins()
+    i2c_device: int = Field(1, ge=0, le=255)
+    i2c_address: Annotated[int, BeforeValidator(_i2c_address)] | None = None
+
+    @model_validator(mode="after")
+    def _is_allowed(self) -> Self:
+        if self.profile is not Profile.SEALED and not self.lab:
+            raise ValueError(
+                f"{self.profile} is not authenticated; allow it with --lab or lab = true"
+            )
+        if self.lab and self.deep_sleep:
+            raise ValueError("a lab node stays awake; turn off lab or deep_sleep")
+        return self
+
+
+class ServeSettings(Section):
+    listen: Host = "127.0.0.1"
+    http_port: Port = 8266
+    mqtt_port: Port = 1883
+
+
+class _BrokerAddress(Section):
+    host: Host
+    port: int = Field(1883, ge=1, le=65535)
+    username: str | None = Field(None, max_length=64)
+    tls: bool = False
+    ca_file: str | None = None  # relative to the home; without it, the system's authorities
+
+    @model_validator(mode="before")
+    @classmethod
+    def _usual_port(cls, table: Any) -> Any:
+        return {"port": 8883} | table if isinstance(table, dict) and table.get("tls") else table
+
+    @model_validator(mode="after")
+    def _is_verified(self) -> Self:
+        if self.ca_file and not self.tls:
+            raise ValueError("ca_file does nothing without TLS; add tls = true")
+        return self
+
+
+class BrokerSettings(_BrokerAddress):
+    """Nodes have no TLS, so they may need another port, and should have another account."""
+
+    node_host: Host | None = None
+    node_port: int | None = Field(default=None, ge=1, le=65535)
+    node_username: str | None = Field(default=None, max_length=64)
+
+
+class StoreSettings(Section):
+    retention_days: int | None = Field(default=None, ge=1, le=36_500)
+
+
+class HomeAssistantSettings(_BrokerAddress):
+    discovery_prefix: Prefix = "homeassistant"
+
+
+class DashboardSettings(Section):
+    enabled: bool = True
+    listen: Host = "127.0.0.1"
+    port: Port = 8267
+
+
+class NetworkSettings(Section):
+    """How boards reach this home."""
+
+    wifi_ssid: str | None = Field(default=None, min_length=1, max_length=32)
+    address: Host | None = None
+
+
+class ClassicSettings(Section):
+    """With no `key_server`, the gateway is that. docs/classic.md describes each key."""
+
+    key_server: Host | None = None
+    key_server_port: int = Field(default=5000, ge=1, le=65535)
+    ntp_server: Host | None = None
+    ntp_port: int = Field(default=123, ge=1, le=65535)
+    utc_offset_minutes: int = Field(default=0, ge=-720, le=840)
+
+
+class FaultKind(Choice):
+    DELAY = "delay"
+    LOSS = "loss"
+    OUTAGE = "outage"
+    NODE = "node"
+    BROKER = "broker"
+    OBSERVER = "observer"
+
+
+class DemoSettings(Section):
+    """Only `sealmote demo` reads these. docs/demo.md describes each key."""
+
+    seconds: float = Field(default=15, ge=1, le=86_400)
+    runtimes: dict[NodeName, Runtime] = Field(default_factory=dict)
+    faults: tuple[FaultKind, ...] = ()
+    experiment: bool = False
+
+
+class Settings(Section):
+    format: Literal[1] = 1
+    prefix: Prefix = "sealmote"
+    serve: ServeSettings = ServeSettings()
+    network: NetworkSettings = NetworkSettings()
+    broker: BrokerSettings | None = None
+    home_assistant: HomeAssistantSettings | None = None
+    dashboard: DashboardSettings = DashboardSettings()
+    store: StoreSettings = StoreSettings()
+    classic: ClassicSettings = ClassicSettings()
+    demo: DemoSettings = DemoSettings()
+    nodes: dict[NodeName, NodeSettings] = Field(default_factory=dict)
+
+
+class Secrets(Section):
+    format: Literal[1] = 1
+    wifi_password: SecretStr | None = None
+    broker_password: SecretStr | None = None
+    node_broker_password: SecretStr | None = None
+    home_assistant_password: SecretStr | None = None
+    dashboard_password: SecretStr | None = None

@@ -1,0 +1,1 @@
+"""Research: experiments, power, reports and benchmarks. A home runs without it."""

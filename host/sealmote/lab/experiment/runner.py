@@ -1,0 +1,129 @@
+"""Hosts a home while its lab nodes work through a plan. The observer does the scheduling."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any, NamedTuple
+
+from sealnode import VERSION
+
+from ...home.folder import Home
+from ...home.settings import Profile, ServeSettings
+from ...serve import Host, hosting
+from ...store import database
+from ...store.progress import progress
+from ...store.writer import Writer
+from ...support.clocks import wall_clock_us
+from ...support.errors import UserError
+from .meters import Meters, recording
+from .plan import Plan
+
+_log = logging.getLogger(__name__)
+_REFRESH_S = 0.5
+
+
+class Lab(NamedTuple):
+    host: Host
+    meters: Meters
+
+
+def status(home: Home, plan: Plan) -> dict[str, Any] | None:
+    with database.reading(home.store_file) as db:
+        return progress(db, plan.name, wall_clock_us())
+
+
+def _nodes(home: Home, plan: Plan) -> list[str]:
+    enrolled = home.settings().nodes
+    names = plan.nodes or [name for name, node in enrolled.items() if node.lab]
+    if not names:
+        raise UserError("this home has no lab node; add one with `sealmote node add NAME --lab`")
+    for name in names:
+        if name not in enrolled or not home.key_file(name).keys:
+            raise UserError(f"nodes: {name} is not enrolled; run `sealmote node add {name} --lab`")
+        if not enrolled[name].lab:
+            raise UserError(f"nodes: {name} is not a lab node; set lab = true, and flash it again")
+        if enrolled[name].profile is not Profile.SEALED:
+            raise UserError(
+                f'nodes: {name} gets its cells in sealed ACKs; set its profile = "sealed"'
+            )
+    return names
+
+
+def _fixed(plan: Plan) -> dict[str, Any]:
+    """What a resumed plan must keep. A meter's port can change whenever it is plugged in."""
+    meters = {f"meters.{node}.meter": each.meter for node, each in plan.meters.items()}
+    return {key: value for key, value in plan if key not in ("patience_s", "meters")} | meters
+
+
+def _warn_of_clocks(home: Home, plan: Plan, nodes: list[str]) -> None:
+    classic = any(Profile.CLASSIC in matrix.profile for matrix in plan.matrix)
+    if not classic or home.settings().classic.ntp_server:
+        return
+    boards = [n for n in nodes if any(key.holder == "board" for key in home.key_file(n).keys)]
+    if boards:
+        _log.warning(
+            "classic cells will have no transport delay on %s; for it, set ntp_server under"
+            " [classic] in sealmote.toml, and flash again",
+            ", ".join(boards),
+        )
+
+
+def begun(home: Home, plan: Plan) -> int | None:
+    """The id of its experiment, if it has one. Refuses a plan that has changed since."""
+    with database.reading(home.store_file) as db:
+        row = db.execute("SELECT id, plan FROM experiments WHERE name = ?", (plan.name,)).fetchone()
+    if not row:
+        return None
+    earlier = Plan.model_validate_json(row[1])
+    before, now = _fixed(earlier), _fixed(plan)
+    for key in before | now:
+        if before.get(key) != now.get(key):
+            raise UserError(
+                f"{key}: differs from when {plan.name} began; restore it, or change name"
+            )
+    return int(row[0])
+
+
+@asynccontextmanager
+async def conducting(home: Home, plan: Plan, ports: ServeSettings) -> AsyncIterator[Lab]:
+    """A plan that cannot run is refused before anything starts."""
+    nodes, earlier = _nodes(home, plan), begun(home, plan)
+
+    def prepare(store: Writer) -> None:
+        now = wall_clock_us()
+        header = plan.name, plan.model_dump_json(), plan.seed, VERSION, now
+        experiment = earlier or store.trials.create(
+            header, plan.cells(), plan.order(nodes), plan.times_ms()
+        )
+        store.trials.resume(experiment, now)
+
+    with recording(home, plan, nodes) as meters:
+        async with hosting(home, ports, prepare=prepare) as host:
+            _warn_of_clocks(home, plan, nodes)
+            yield Lab(host, meters)
+
+
+async def follow(
+    home: Home,
+    plan: Plan,
+    meters: Meters,
+    stops: list[asyncio.Future[Any]],
+    show: Callable[[dict[str, Any]], None],
+) -> dict[str, Any]:
+    """Until the plan is finished, one of `stops` is done, or only silent nodes have work left."""
+    # A node may still be in a cell from before a kill, and comes home only when that ends.
+    first_due_at = wall_clock_us() + 1000 * plan.times_ms()[1]
+    intervals_s = {name: node.interval_s for name, node in home.settings().nodes.items()}
+    while True:
+        state = await asyncio.to_thread(status, home, plan)
+        assert state
+        working = [node for node in state["nodes"] if node["block"]]
+        for node in state["nodes"]:
+            due_at = node["due_at"] or first_due_at + 1e6 * intervals_s.get(node["node"], 0)
+            node["silent"] = node in working and wall_clock_us() > due_at + 1e6 * plan.patience_s
+            node["power"] = meters.status(node["node"])
+        show(state)
+        if all(node["silent"] for node in working) or any(stop.done() for stop in stops):
+            return state
+        await asyncio.wait(stops, timeout=_REFRESH_S, return_when=asyncio.FIRST_COMPLETED)

@@ -1,0 +1,1 @@
+"""Power: USB meters and their logs, integrated into bins of energy."""

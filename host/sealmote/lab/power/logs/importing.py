@@ -1,0 +1,177 @@
+"""Imports a log. The home's store is not written until the whole log has been read and summed."""
+
+import tempfile
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from ....home.folder import Home
+from ....support.errors import UserError
+from .. import store
+from ..samples import Samples
+from . import shizuku, staging, summary, table
+from .alignment import Alignment, in_utc
+from .log import MOST_AMPS, MOST_VOLTS, Chunks, Findings, Hints, LogError
+from .pace import Pace
+from .spool import Spool
+
+_LARGEST_BYTES = 4 * 10**9
+_PATIENCE_ROWS = 5000  # unreadable ones, before a file that is mostly such rows is given up
+
+
+def import_log(
+    home: Home, path: Path, node: str | None, hints: Hints, alignment: Alignment
+) -> summary.Summary:
+    if not path.is_file():
+        raise UserError(f"{path} is not a file; check the path")
+    if path.stat().st_size > _LARGEST_BYTES:
+        raise UserError(f"{path} is over the limit of 4 GB; split it, and import each part")
+    # In the home, because the system's temporary folder may be in memory.
+    with (
+        tempfile.TemporaryDirectory(dir=home.folder, prefix="power.sqlite-import-") as folder,
+        tempfile.TemporaryFile(dir=folder) as file,
+    ):
+        try:
+            spool = Spool(file)
+            findings = _read(path, hints, spool)
+            log = _Log(path, hints, findings, spool)
+            return _store(home, log, node, alignment, Path(folder, "staged.sqlite"))
+        except LogError as error:
+            raise UserError(f"{path}: {error}") from None
+
+
+@dataclass
+class _Log:
+    path: Path
+    hints: Hints
+    findings: Findings
+    spool: Spool
+
+
+def _read(path: Path, hints: Hints, spool: Spool) -> Findings:
+    findings = Findings()
+    reader = shizuku if shizuku.is_recording(path) else table
+    for samples in reader.read(path, hints, findings):
+        spool.add(samples)
+        if findings.unreadable > max(spool.rows, _PATIENCE_ROWS):
+            break
+    if findings.unreadable > spool.rows:
+        raise LogError(
+            f"most rows are unreadable or past {MOST_VOLTS} V or {MOST_AMPS} A, first"
+            f" {findings.first_unreadable}; check the separator, or give --time, --voltage and"
+            " --current as COLUMN:UNIT"
+        )
+    if spool.rows < 2:
+        raise LogError("fewer than two rows of samples, so no energy; check the file")
+    if spool.newest_first:
+        findings.warnings.append("The newest row comes first, so the log was read from its end.")
+    return findings
+
+
+def _store(
+    home: Home, log: _Log, node: str | None, alignment: Alignment, staged: Path
+) -> summary.Summary:
+    findings = log.findings
+    with store.reading(home.power_file) as db:
+        old = staging.find(db, findings.digest)
+    chunks, dated = _on_clock(log, alignment)
+    first = next(chunks)
+    pace = Pace(first, log.hints.max_step_s)
+    bridge = _Bridge()
+    ordered = pace.ordered(bridge.passing(chain([first], chunks)))
+    opening = next(ordered)
+    start_at = _start_at(int(opening.at[0]), dated, alignment, old)
+    shift_us = (start_at or 0) - int(opening.at[0])
+    placed = (each._replace(at=each.at + shift_us) for each in chain([opening], ordered))
+
+    node = node or (old.node if old else None)
+    aligned = start_at is not None
+    recording = store.Recording(node, "import", log.path.name, None, findings.digest, aligned)
+    totals = staging.stage(staged, recording, placed, pace.longest_step_us)
+    if pace.backward * 2 > log.spool.rows:
+        raise LogError("most rows go back in time; sort it, or split it where its clock restarts")
+    if not totals.covered_us:
+        raise LogError("every step between rows is a gap; give a larger --max-step")
+
+    told = summary.warnings(findings, pace, totals, aligned)
+    outcome = staging.outcome(old, recording, totals)
+    if old and outcome == "replaced" and (log.hints, alignment) == (Hints(), Alignment()):
+        outcome = "unchanged"
+        kept_wh = abs(old.totals.joules) / 3600
+        told.append(f"The store keeps {kept_wh:.6g} Wh, from an import with other options.")
+    if outcome != "unchanged":
+        added = staging.commit(home.power_file, staged, recording)
+        with store.reading(home.power_file) as db:
+            others = staging.overlapping(db, added, node, totals) if aligned else []
+        if others:
+            told.append(f"It overlaps this node's recording from {', '.join(others[:3])}.")
+    if not node:
+        told.append("It belongs to no node. Import it again with --node NAME.")
+    started = datetime.fromtimestamp(0, UTC) + timedelta(microseconds=totals.started_at)
+    return summary.Summary(
+        file=str(log.path),
+        node=node,
+        outcome=outcome,
+        aligned=aligned,
+        started_at=started.isoformat() if aligned else None,
+        rows=log.spool.rows,
+        duration_s=(totals.ended_at - totals.started_at) / 1e6,
+        covered_s=totals.covered_us / 1e6,
+        wh=abs(totals.joules) / 3600,
+        ah=abs(totals.coulombs) / 3600,
+        mean_w=abs(totals.joules) / totals.covered_us * 1e6,
+        bridged_wh=abs(bridge.joules) / 3600,
+        bridged_ah=abs(bridge.coulombs) / 3600,
+        unreadable_rows=findings.unreadable,
+        repeated_times=pace.repeated,
+        backward_times=pace.backward,
+        gaps=totals.gaps,
+        columns=findings.columns,
+        warnings=told,
+    )
+
+
+def _on_clock(log: _Log, alignment: Alignment) -> tuple[Chunks, bool]:
+    """The samples, and whether their times count from 1970 in UTC."""
+    clock = log.findings.clock
+    if alignment.zone and clock == "local":
+        log.findings.columns["time"] += f", in {alignment.zone}"
+        return in_utc(log.spool.chunks(), alignment.zone), True
+    if alignment.zone and alignment.start_at is None:
+        if clock == "elapsed":
+            raise LogError("it has no date, so --zone cannot place it; give --start TIME too")
+        log.findings.warnings.append("Its times state their own zone, so --zone was not used.")
+    return log.spool.chunks(), clock == "instant"
+
+
+def _start_at(
+    first_at: int, dated: bool, alignment: Alignment, old: staging.Stored | None
+) -> int | None:
+    if alignment.start_at is not None:
+        return alignment.start_at + alignment.offset_us
+    if alignment == Alignment() and old and old.aligned:
+        return old.totals.started_at
+    if dated:
+        return first_at + alignment.offset_us
+    if alignment.offset_us:
+        raise LogError("--offset has nothing to count from; give --run, --experiment or --start")
+    return None
+
+
+class _Bridge:
+    """Sums every step as it stands, as a spreadsheet would."""
+
+    def __init__(self) -> None:
+        self.joules = self.coulombs = 0.0
+
+    def passing(self, chunks: Chunks) -> Chunks:
+        last = Samples.of([])
+        for chunk in chunks:
+            at, volts, amps = Samples._make(map(np.concatenate, zip(last, chunk, strict=True)))
+            self.joules += float(np.trapezoid(volts * amps, at)) / 1e6
+            self.coulombs += float(np.trapezoid(amps, at)) / 1e6
+            last = Samples(at[-1:], volts[-1:], amps[-1:])
+            yield chunk

@@ -1,0 +1,95 @@
+"""A meter for nodes that have none: a model of an ESP8266, driven by the node's stored messages.
+
+The currents are the typical ones in Espressif's ESP8266EX datasheet. When each flows is our own
+assumption, and has not been compared with a board.
+"""
+
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...store import database
+from ...support.clocks import wall_clock_us
+from ...support.errors import UserError
+from .meter import MeterError, Model
+from .samples import Break, Samples
+
+_PERIOD_US = 10_000
+MODEL = Model("simulated", "simulated ESP8266", _PERIOD_US / 1e6, current_step_a=None)
+
+_VOLTS = 5.0  # USB. A board's linear regulator draws the chip's current.
+_MODEM_SLEEP_A, _RECEIVE_A, _TRANSMIT_A = 0.015, 0.056, 0.170
+_AIR_US_PER_BYTE = 8 / 11  # 802.11b at 11 Mbit/s, the mode of that transmit current
+_READ_S = 0.2
+_LONGEST_READ_US = 5_000_000  # any more means that the computer slept, or its clock was set
+
+_MESSAGES = """
+SELECT m.id, boot_id, received_at,
+    frame_bytes + ifnull(envelope_bytes, 0) + ifnull(handshake_bytes, 0) / 2,
+    max(ifnull(handshake_us, 0), ifnull(node_key_us, 0))
+FROM messages m CROSS JOIN boots b ON b.id = boot_id WHERE m.id > ? AND node = ? ORDER BY m.id
+"""
+_EXCHANGE = "SELECT ifnull(encrypt_us, 0) + ifnull(round_us, 0) FROM messages WHERE id = ?"
+
+
+class _Pulse(NamedTuple):
+    started_at: int
+    ended_at: int
+    amps: float
+
+
+class SimulatedMeter:
+    """Each sample is the mean of the period before it, so that no short pulse is missed."""
+
+    model = MODEL
+
+    def __init__(self, store_file: Path, node: str, power_saving: bool) -> None:
+        self._store_file, self._node = store_file, node
+        self._idle_a = _MODEM_SLEEP_A if power_saving else _RECEIVE_A
+        with database.reading(store_file) as db:
+            (self._message,) = db.execute("SELECT ifnull(max(id), 0) FROM messages").fetchone()
+        self._boot: int | None = None
+        self._pulses: list[_Pulse] = []
+        self._sampled_at = wall_clock_us()
+
+    def read(self) -> list[Samples | Break]:
+        time.sleep(_READ_S)
+        now = wall_clock_us()
+        if abs(now - self._sampled_at) > _LONGEST_READ_US:
+            self._sampled_at, self._pulses = now, []
+            return [Break("the clock jumped")]
+        try:
+            self._follow_messages()
+        except UserError as error:
+            raise MeterError(str(error)) from None
+        at = np.arange(self._sampled_at + _PERIOD_US, now, _PERIOD_US, dtype=np.int64)
+        if not len(at):
+            return []
+        amps = np.full(len(at), self._idle_a)
+        for pulse in self._pulses:
+            span = pulse.started_at, pulse.ended_at
+            share = (np.clip(at, *span) - np.clip(at - _PERIOD_US, *span)) / _PERIOD_US
+            amps += share * (pulse.amps - self._idle_a)
+        self._sampled_at = int(at[-1])
+        self._pulses = [pulse for pulse in self._pulses if pulse.ended_at > self._sampled_at]
+        return [Samples(at, np.full(len(at), _VOLTS), amps)]
+
+    def close(self) -> None:
+        pass
+
+    def _follow_messages(self) -> None:
+        with database.reading(self._store_file) as db:
+            rows = db.execute(_MESSAGES, (self._message, self._node)).fetchall()
+            for message, boot, received_at, sent_bytes, awake_us in rows:
+                # A frame brings the timings of the one before it, so those are charged now.
+                if boot == self._boot:
+                    awake_us += db.execute(_EXCHANGE, (self._message,)).fetchone()[0]
+                self._message, self._boot = message, boot
+                self._add(received_at, round(sent_bytes * _AIR_US_PER_BYTE), _TRANSMIT_A)
+                self._add(received_at, awake_us, _RECEIVE_A)
+
+    def _add(self, at: int, length_us: int, amps: float) -> None:
+        at = max(at, self._pulses[-1].ended_at if self._pulses else self._sampled_at)
+        self._pulses.append(_Pulse(at, at + length_us, amps))

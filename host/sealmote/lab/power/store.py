@@ -1,0 +1,107 @@
+"""power.sqlite. It is apart from the readings, so that a meter never holds up an ACK."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+import filelock
+
+from ...store import database
+from ...support.errors import UserError
+from .integration import Bin, Gap
+
+_LAYOUT = database.Layout("sealmote.lab.power", application_id=0x53504F57, format=1)  # "SPOW"
+Source = Literal["meter", "import", "simulated"]
+
+
+class Recording(NamedTuple):
+    node: str | None
+    source: Source
+    meter: str
+    current_step_a: float | None
+    digest: str | None = None
+    aligned: bool = True
+
+
+def reading(path: Path) -> AbstractContextManager[sqlite3.Connection]:
+    return database.reading(path, _LAYOUT)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[sqlite3.Connection]:
+    with closing(database.open_for_writing(path, _LAYOUT)) as db, database.explained(path):
+        db.execute("PRAGMA foreign_keys = ON")
+        yield db
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield
+
+
+def begin(db: sqlite3.Connection, recording: Recording) -> int:
+    return db.execute("INSERT INTO recordings VALUES (NULL,?,?,?,?,?,?)", recording).lastrowid or 0
+
+
+def add(db: sqlite3.Connection, recording: int, parts: Iterable[Bin | Gap]) -> None:
+    for part in parts:
+        if isinstance(part, Gap):
+            db.execute("INSERT INTO gaps VALUES (?, ?, ?, ?)", (recording, *part))
+        else:
+            row = (recording, part.started_at, part.ended_at - part.started_at, *part[2:])
+            db.execute("INSERT INTO bins VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+
+@contextmanager
+def sole_recorder(path: Path, node: str | None) -> Iterator[None]:
+    """Two at once would count a node's energy twice. A killed process leaves no stale lock."""
+    folder = path.parent / "run"
+    folder.mkdir(exist_ok=True)
+    lock = filelock.FileLock(folder / f"power-{node or ''}.lock", thread_local=False)
+    try:
+        lock.acquire(timeout=0)
+    except filelock.Timeout:
+        whose = f"{node}'s power" if node else "power with no --node"
+        raise UserError(f"{whose} is being recorded already; stop that command first") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def summaries(db: sqlite3.Connection) -> list[dict[str, Any]]:
+    """A row for each recording. Energy and charge are by magnitude."""
+    cursor = db.execute(
+        """SELECT id, node, source, meter, aligned, min(started_at) AS started_at,
+            sum(length_us) / 1e6 AS measured_s,
+            abs(sum(joules)) / 3600 AS wh, abs(sum(coulombs)) / 3600 AS ah,
+            (SELECT count(*) FROM gaps WHERE gaps.recording_id = id) AS gaps
+        FROM recordings LEFT JOIN bins ON recording_id = id GROUP BY id ORDER BY id"""
+    )
+    names = [column[0] for column in cursor.description]
+    rows = [dict(zip(names, row, strict=True)) for row in cursor]
+    return [row | {"aligned": bool(row["aligned"])} for row in rows]
+
+
+def assign(path: Path, recording: int, node: str) -> None:
+    _change(path, recording, "UPDATE recordings SET node = ? WHERE id = ?", node)
+
+
+def remove(path: Path, recording: int) -> None:
+    _change(path, recording, "DELETE FROM recordings WHERE id = ?")
+
+
+def _change(path: Path, recording: int, statement: str, *values: str) -> None:
+    with reading(path) as db:
+        query = "SELECT node, source FROM recordings WHERE id = ?"
+        found = db.execute(query, (recording,)).fetchone()
+    if not found:
+        raise UserError(f"no recording has the id {recording}; `sealmote power list` shows them")
+    node, source = found
+    idle = nullcontext() if source == "import" else sole_recorder(path, node)
+    with idle, writing(path) as db, transaction(db):
+        db.execute(statement, (*values, recording))

@@ -1,0 +1,252 @@
+"""A report's queries on the readings' store. Messages come in one pass, a chunk at a time."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...store import about as stored_about
+from ...support.errors import UserError
+from .results import Experiment, Gap, Run
+from .tally import Messages, Span
+
+_CHUNK_ROWS = 50_000
+_COLUMNS = {
+    **{
+        name: f"m.{name}"
+        for name in (
+            *("received_at", "readings", "resend", "payload_bytes", "frame_bytes"),
+            *("envelope_bytes", "ack_bytes", "ack_envelope_bytes", "handshake_bytes"),
+        )
+    },
+    **{
+        name: f"m.{name}_us"
+        for name in (
+            *("node_key", "encrypt", "transport", "observer_key", "decrypt"),
+            *("handshake", "transport_bound"),
+        )
+    },
+    "round_trip": "m.round_us - m.hold_us",
+}
+_SELECTED = ", ".join(_COLUMNS.values())
+_TRIALS = "trials t JOIN cells c ON c.id = t.cell_id AND c.experiment_id = :experiment"
+_FIVE = "profile, transport, agreement, curve, cipher"
+# Outside an experiment, a boot counts under its last setup. What a node's newest boot still holds
+# may yet arrive. A classic node does not say how many readings it took.
+_BOOT_COUNTS = """
+SELECT b.node, m.setup_id, iif(b.profile = 'classic', NULL, max(
+    m.first_seq + m.readings,
+    coalesce(h.taken - iif(b.id IN (SELECT max(id) FROM boots GROUP BY node), h.held, 0), 0)
+)), b.stored
+FROM boots b JOIN messages m ON m.id = b.last_message
+LEFT JOIN health h ON h.boot_id = b.id
+    AND h.received_at = (SELECT max(received_at) FROM health WHERE boot_id = b.id)
+"""
+
+
+class Window(NamedTuple):
+    """A stretch of time whose energy belongs to one group."""
+
+    started_at: int
+    ended_at: int
+    block: int | None = None
+
+
+@dataclass
+class Group:
+    """One node in one cell or setup: all that is known of it without reading its messages."""
+
+    node: str
+    id: int
+    profile: str
+    transport: str
+    agreement: str | None
+    curve: str | None
+    cipher: str | None
+    payload_bytes: int | None = None
+    interval_ms: int | None = None
+    cpu_mhz: int | None = None
+    descriptions: list[dict[str, Any]] = field(default_factory=list)  # each once, oldest first
+    blocks: int = 0
+    analysed_s: float | None = None
+    stored: int = 0
+    taken: int | None = None
+    lost: int | None = None
+    windows: list[Window] = field(default_factory=list)  # none overlaps another of the node's
+
+    def count(self, taken: int | None, stored: int) -> None:
+        self.stored += stored
+        if taken is not None:
+            self.taken = (self.taken or 0) + taken
+            self.lost = (self.lost or 0) + max(0, taken - stored)
+
+    def describe(self, about: str | None) -> None:
+        description = json.loads(stored_about.description(about) or "null")
+        if isinstance(description, dict) and description not in self.descriptions:
+            self.descriptions.append(description)
+
+
+@dataclass(frozen=True)
+class Source:
+    experiment: Experiment | None
+    span: Span | None
+    runs: list[Run]
+    gaps: list[Gap]
+    groups: list[Group]
+    messages: Iterator[tuple[Group, int | None, Messages]]  # with their block
+    known_nodes: list[str]  # all that the store has, in any experiment or none
+
+
+def load(db: sqlite3.Connection, name: str | None) -> Source:
+    """The named experiment, or else the newest, or else every message."""
+    known = dict(db.execute("SELECT name, id FROM experiments ORDER BY id"))
+    if name is not None and name not in known:
+        choice = f"choose from {', '.join(known)}" if known else "it has run none"
+        raise UserError(f"this home has no experiment named {name!r}; {choice}")
+    if not known:
+        return _whole_store(db)
+    return _experiment(db, max(known.values()) if name is None else known[name])
+
+
+def _experiment(db: sqlite3.Connection, experiment_id: int) -> Source:
+    def rows(query: str) -> sqlite3.Cursor:
+        return db.execute(query, {"experiment": experiment_id})
+
+    name, seed, version, started_at, plan = rows(
+        "SELECT name, seed, version, started_at, plan FROM experiments WHERE id = :experiment"
+    ).fetchone()
+    states = dict(rows(f"SELECT state, count(*) FROM {_TRIALS} GROUP BY state"))
+    experiment = Experiment(name, seed, version, started_at, json.loads(plan), states)
+
+    groups = {
+        (row[0], row[1]): Group(*row)
+        for row in rows(
+            f"SELECT DISTINCT node, c.id, {_FIVE}, payload_bytes, interval_ms, cpu_mhz"
+            f" FROM {_TRIALS} ORDER BY node, c.id"
+        )
+    }
+    done: dict[int, tuple[Group, int]] = {}
+    stored = dict(rows("SELECT trial_id, sum(stored) FROM boots GROUP BY trial_id"))
+    for trial, node, cell, block, length_ms, taken, start, ended_at in rows(
+        "SELECT t.id, node, c.id, block, duration_ms - warmup_ms, taken,"
+        f" t.started_at + warmup_ms * 1000, ended_at FROM {_TRIALS} WHERE state = 'done'"
+    ):
+        group = groups[node, cell]
+        group.blocks += 1
+        group.analysed_s = (group.analysed_s or 0) + length_ms / 1000
+        group.count(taken, stored.get(trial, 0))
+        done[trial] = group, block
+        # A trial is closed only when its count comes, and by then the node has stopped its work.
+        if start is not None and ended_at is not None and ended_at > start and length_ms > 0:
+            group.windows.append(Window(start, min(ended_at, start + length_ms * 1000), block))
+    for trial, about in rows("SELECT trial_id, about FROM boots WHERE trial_id ORDER BY id"):
+        if trial in done:
+            done[trial][0].describe(about)
+
+    first, last = rows(
+        f"SELECT min(t.started_at), max(coalesce(ended_at, t.started_at)) FROM {_TRIALS}"
+    ).fetchone()
+    span = None if first is None else Span(first, last)
+    gaps = [
+        Gap(*row)
+        for row in rows(
+            f"SELECT state, cause, node, c.id, block, t.started_at, ended_at FROM {_TRIALS}"
+            " WHERE state IN ('interrupted', 'refused') ORDER BY t.id"
+        )
+    ]
+    runs, kills = _runs(db, span)
+    # CROSS JOIN fixes the order of the loops, so that messages are read once and never sorted.
+    cursor = rows(
+        f"SELECT t.id, {_SELECTED} FROM messages m CROSS JOIN boots b ON b.id = m.boot_id"
+        " CROSS JOIN trials t ON t.id = b.trial_id CROSS JOIN cells c ON c.id = t.cell_id"
+        " WHERE c.experiment_id = :experiment AND t.state = 'done'"
+        " AND m.received_at >= t.started_at + t.warmup_ms * 1000"
+    )
+    messages = ((*done[trial], chunk) for trial, chunk in _chunks(cursor))
+    nodes = [node for (node,) in rows("SELECT node FROM boots UNION SELECT node FROM trials")]
+    return Source(experiment, span, runs, gaps + kills, list(groups.values()), messages, nodes)
+
+
+def _whole_store(db: sqlite3.Connection) -> Source:
+    setups = {row[0]: row[1:] for row in db.execute(f"SELECT id, {_FIVE}, about FROM setups")}
+    nodes = [node for (node,) in db.execute("SELECT DISTINCT node FROM boots ORDER BY node")]
+    groups: dict[tuple[str, int], Group] = {}
+    times: list[int] = []
+    heard_until: dict[str, int] = {}
+    for node, setup, first, last in db.execute(
+        "SELECT b.node, m.setup_id, min(m.received_at), max(m.received_at)"
+        " FROM messages m CROSS JOIN boots b ON b.id = m.boot_id GROUP BY m.boot_id, 2"
+        " ORDER BY 3"
+    ):
+        if (node, setup) not in groups:
+            *five, about = setups[setup]
+            groups[node, setup] = Group(node, setup, *five)
+            groups[node, setup].describe(about)
+        times += first, last
+        start = max(first, heard_until.get(node, first))
+        if start < last:
+            groups[node, setup].windows.append(Window(start, last))
+            heard_until[node] = last
+    groups = dict(sorted(groups.items()))
+    for node, setup, taken, stored in db.execute(_BOOT_COUNTS):
+        groups[node, setup].count(taken, stored)
+    span = Span(min(times), max(times)) if times else None
+    runs, kills = _runs(db, span)
+    cursor = db.execute(
+        "WITH owners AS (SELECT id, dense_rank() OVER (ORDER BY node) - 1 AS place FROM boots)"
+        f" SELECT m.setup_id * ? + o.place, {_SELECTED}"
+        " FROM messages m CROSS JOIN owners o ON o.id = m.boot_id",
+        (len(nodes),),
+    )
+    messages = (
+        (groups[nodes[key % len(nodes)], key // len(nodes)], None, chunk)
+        for key, chunk in _chunks(cursor)
+    )
+    return Source(None, span, runs, kills, list(groups.values()), messages, nodes)
+
+
+def _runs(db: sqlite3.Connection, span: Span | None) -> tuple[list[Run], list[Gap]]:
+    """The runs within the span, and the kills among them. The newest run may still be going."""
+    runs, kills = [], []
+    for run_id, following, *fields in db.execute(
+        "SELECT id, lead(started_at) OVER (ORDER BY id), started_at, stopped_at, version, backend,"
+        " broker FROM runs ORDER BY id"
+    ):
+        run = Run(*fields)
+        over = run.stopped_at or following
+        if not span or run.started_at > span.ended_at or (over and over <= span.started_at):
+            continue
+        runs.append(run)
+        if run.stopped_at is None and following:
+            began = _last_heard(db, run_id) or run.started_at
+            if began < span.ended_at:
+                cause = "the observer ended without stopping"
+                kills.append(Gap("killed", cause, None, None, None, began, following))
+    return runs, kills
+
+
+def _last_heard(db: sqlite3.Connection, run_id: int) -> int | None:
+    """Bisects, since messages are in the order of their runs and have no index on them."""
+    low, high = 0, db.execute("SELECT coalesce(max(id), 0) FROM messages").fetchone()[0]
+    query = "SELECT run_id, received_at FROM messages WHERE id >= ? ORDER BY id LIMIT 1"
+    heard = None
+    while low < high:
+        middle = (low + high + 1) // 2
+        run, received_at = db.execute(query, (middle,)).fetchone()
+        if run > run_id:
+            high = middle - 1
+        else:
+            low, heard = middle, received_at if run == run_id else None
+    return heard
+
+
+def _chunks(cursor: sqlite3.Cursor) -> Iterator[tuple[int, Messages]]:
+    """Splits each chunk of rows by their first column."""
+    while rows := cursor.fetchmany(_CHUNK_ROWS):
+        table = np.array(rows, dtype=np.float64)
+        table = table[table[:, 0].argsort(kind="stable")]
+        for part in np.split(table, np.flatnonzero(np.diff(table[:, 0])) + 1):
+            yield int(part[0, 0]), dict(zip(_COLUMNS, part.T[1:], strict=True))

@@ -1,0 +1,77 @@
+"""Turns a page into a folder: index.html, and its tables and figures as files."""
+
+import base64
+import json
+import os
+import tempfile
+from pathlib import Path
+
+import jinja2
+
+from ...support.errors import UserError
+from . import formats
+from .document import Page
+from .table_files import as_csv, as_latex
+
+# Names the files that we wrote, so that stale ones go and a user's own stay.
+_LIST = ".files.json"
+
+
+def _data_address(svg: str) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+
+
+def _html(page: Page) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: formats.printable(value) if type(value) is str else value,
+    )
+    environment.filters["data_address"] = _data_address
+    environment.filters["unbroken"] = formats.unbroken
+    return environment.get_template("page.html").render(page=page)
+
+
+def _files(page: Page) -> dict[str, str]:
+    files = {page.lead.name + ".svg": page.lead.svg} if page.lead else {}
+    for section in page.sections:
+        files |= {figure.name + ".svg": figure.svg for figure in section.figures}
+        for table in section.tables:
+            files[table.name + ".csv"] = as_csv(table)
+            files[table.name + ".tex"] = as_latex(table)
+    return files | {"index.html": _html(page)}
+
+
+def _written_before(folder: Path) -> set[str]:
+    try:
+        names = json.loads((folder / _LIST).read_bytes())
+    except (FileNotFoundError, ValueError):
+        return set()
+    if not isinstance(names, list):
+        return set()
+    return {path.name for path in folder.iterdir() if path.name in names}
+
+
+def write(page: Page, folder: Path, data: dict[str, str] | None = None) -> Path:
+    """Returns the path of index.html. No file is replaced until all of them are on the disk."""
+    files = _files(page) | (data or {})
+    files[_LIST] = json.dumps(list(files))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        stale = _written_before(folder) - files.keys()
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as draft:
+            for name, content in files.items():
+                with Path(draft, name).open("wb") as file:
+                    file.write(content.encode())
+                    file.flush()
+                    os.fsync(file.fileno())
+            for name in files:
+                Path(draft, name).replace(folder / name)
+        for name in stale:
+            (folder / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise UserError(f"cannot write the report in {folder}: {error.strerror}") from None
+    return folder / "index.html"

@@ -1,0 +1,1 @@
+"""Moves frames between nodes and the observer, and holds no key."""

@@ -1,0 +1,1 @@
+"""Gets code, settings and keys onto nodes."""

@@ -1,0 +1,95 @@
+"""Chooses a board's firmware image: the user's, the official one, or one that is built and kept."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from filelock import FileLock
+
+from ...support.errors import UserError
+from ...support.folders import user_cache
+from . import building, official
+from .dialogue import Dialogue
+from .esptool import Chip
+from .image_check import check
+
+_BUILD_SETTINGS = ("MICROPY_DIR", "SEALMOTE_TOOLCHAIN_IMAGE", "IDF_PATH", "LWCRYPTO")
+
+
+def builds(board: str, build: bool) -> bool:
+    """Whether the board gets Sealmote's own image, and not the official firmware."""
+    return board == "ESP8266" or build or bool(os.environ.get("MICROPY_DIR"))
+
+
+def needs(board: str, given: Path | None, build: bool) -> list[str]:
+    """A line for each download and tool. Changes nothing, and uses no network."""
+    if given:
+        return []
+    if not builds(board, build):
+        return [official.firmware(board).describe()]
+    if (image := _kept(board)).exists():
+        return [f"Sealmote's firmware (built before, cached as {image})"]
+    return building.needs(board)
+
+
+def obtain(chip: Chip, given: Path | None, build: bool, dialogue: Dialogue) -> Path:
+    """An image that has been checked. The board is not touched."""
+    if not given and builds(chip.board, build):
+        return _built(chip, dialogue)
+    image = given or _downloaded(chip.board, dialogue)
+    check(chip, image)
+    return image
+
+
+def _downloaded(board: str, dialogue: Dialogue) -> Path:
+    firmware = official.firmware(board)
+    if not firmware.is_cached():
+        dialogue.permit([firmware.describe()])
+    return firmware.fetch(dialogue)
+
+
+def _built(chip: Chip, dialogue: Dialogue) -> Path:
+    try:
+        image = _kept(chip.board)
+        image.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(image.with_name("lock")):
+            if not _is_fit(chip, image):
+                draft = image.with_name(f"{chip.board}.bin")
+                building.build(_plan(chip.board), draft, dialogue)
+                check(chip, draft)
+                draft.replace(image)
+    except OSError as error:
+        raise UserError(
+            f"cannot build firmware ({error.filename}: {error.strerror}); give one with --image"
+        ) from None
+    return image
+
+
+def _plan(board: str) -> building.Plan:
+    try:
+        return building.plan(board)
+    except UserError as error:
+        raise UserError(f"{error}, or give an image with --image") from None
+
+
+def _is_fit(chip: Chip, image: Path) -> bool:
+    try:
+        check(chip, image)
+    except UserError:
+        return False
+    return True
+
+
+def _kept(board: str) -> Path:
+    """Named by all that a build depends on."""
+    digest = hashlib.sha256(repr([os.environ.get(name) for name in _BUILD_SETTINGS]).encode())
+    tops = [*building.INPUTS.values(), Path(building.__file__), official.FILE]
+    if checkout := os.environ.get("MICROPY_DIR"):
+        # The core changes with each release, and git logs each move to another commit.
+        tops += [Path(checkout).expanduser() / name for name in ("py", ".git/logs/HEAD")]
+    for top in tops:
+        for file in sorted([top, *top.rglob("*")]):
+            relative = file.relative_to(top.parent)
+            if file.is_file() and "__pycache__" not in relative.parts:
+                digest.update(bytes(relative) + b"\0" + hashlib.sha256(file.read_bytes()).digest())
+    return user_cache() / "images" / f"{board}-{digest.hexdigest()[:16]}.bin"

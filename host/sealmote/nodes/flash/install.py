@@ -1,0 +1,90 @@
+"""Leaves a board with all the code that a node needs: its firmware, and what that lacks."""
+
+from contextlib import suppress
+
+from sealnode import VERSION
+
+from ...home.settings import NodeSettings, Transport
+from ...support.errors import UserError
+from . import board, budget, chips, esptool, images, library, packages
+from .dialogue import Dialogue
+from .remote import Remote, Unanswered
+from .request import Request
+
+_GLANCE_S = 8  # for a board that may have no MicroPython on it
+_FORMATTING_S = 20  # a first boot makes the filesystem, and must not be interrupted
+
+
+def check_fit(chip: str, name: str, node: NodeSettings, own_image: bool) -> None:
+    if chip == "ESP8266" and not own_image:
+        raise UserError(
+            "an ESP8266 needs Sealmote's own firmware; leave out --image and --keep-firmware"
+        )
+    chips.check(chip, name, node)
+    budget.check(chip, name, node, own_image)
+
+
+def install(
+    request: Request, node: NodeSettings, remote: Remote, dialogue: Dialogue
+) -> board.Survey:
+    if request.keep_firmware:
+        dialogue.say(f"Looking at the board on {remote.port}")
+        survey = board.survey(remote)
+        if survey.board:
+            check_fit(survey.board, request.name, node, survey.built_in("sealcrypto"))
+        _confirm_replacing(survey, request.name, dialogue)
+    else:
+        _write_firmware(request, node, remote, dialogue)
+        survey = board.survey(remote)
+    if survey.built_in("sealnode") and survey.version != VERSION:
+        raise UserError(
+            f"the firmware is Sealmote {survey.version}, and this is {VERSION};"
+            " flash again without --keep-firmware or --image"
+        )
+    if not survey.modules["umqtt.simple"] and node.transport is Transport.MQTT:
+        raise UserError("the firmware has no MQTT client; run `mpremote mip install umqtt.simple`")
+    for target, files in packages.split(library.missing_files(survey, request.module)).items():
+        if not packages.is_installed(remote, target, files):
+            dialogue.say(f"Copying {target} ({sum(map(len, files.values())) >> 10} KB)")
+            packages.install(remote, target, files)
+    dialogue.say("Running the self-test")
+    board.selftest(remote)
+    return survey
+
+
+def _write_firmware(
+    request: Request, node: NodeSettings, remote: Remote, dialogue: Dialogue
+) -> None:
+    chip = esptool.identify(remote.link)
+    name = esptool.FAMILIES[chip.board].name
+    dialogue.say(f"Found an {name} with {chip.flash_bytes >> 20} MB on {remote.port}")
+    own_image = request.writes_own_image(chip.board)
+    check_fit(chip.board, request.name, node, own_image)
+    image = images.obtain(chip, request.image, request.build, dialogue)
+    if not own_image:
+        library.node_files()  # compiled now, so that a failure finds the board as it was
+    survey = None
+    with suppress(Unanswered):
+        remote.interrupt(_GLANCE_S, undisturbed_s=2)
+        survey = board.survey(remote)
+    # Our image and the official one may lay the flash out differently, so files outlive only
+    # firmware of the same kind. The old key then works until the new one is there.
+    if survey and survey.modules["sealnode"] == ("firmware" if own_image else "file"):
+        _confirm_replacing(survey, request.name, dialogue)
+        undisturbed_s = 2
+    else:
+        held = f"{survey.node}'s key" if survey and survey.node else "any key"
+        dialogue.confirm(f"erasing the board destroys its firmware, its files and {held} on it")
+        dialogue.say("Erasing")
+        esptool.erase(remote.link, chip)
+        undisturbed_s = _FORMATTING_S
+    with dialogue.progress("Writing the firmware") as progress:
+        esptool.write(remote.link, chip, image, progress)
+    remote.interrupt(undisturbed_s=undisturbed_s)
+
+
+def _confirm_replacing(survey: board.Survey, name: str, dialogue: Dialogue) -> None:
+    if survey.node not in (None, name):
+        dialogue.confirm(f"this board is the node {survey.node}, and will lose that key")
+    if survey.foreign_main:
+        dialogue.confirm("the board has a main.py of its own, which will be replaced")

@@ -1,0 +1,82 @@
+"""The files that stock firmware lacks: the native module, and the node as bytecode.
+
+They go in lib, which comes after the firmware's own modules on the import path.
+"""
+
+import functools
+import importlib.util
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sealnode import packing
+
+from ...support.errors import UserError
+from ...support.folders import SOURCES
+
+if TYPE_CHECKING:
+    from .board import Survey
+
+PREBUILT = SOURCES / "modules" / "sealcrypto" / "prebuilt"
+# As MicroPython numbers them, in sys.implementation._mpy and in the header of an .mpy file.
+_ARCHITECTURES = {2: "x64", 9: "xtensa", 10: "xtensawin", 11: "rv32imc"}
+
+
+def missing_files(survey: "Survey", module: Path | None) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    if not survey.built_in("sealcrypto"):
+        files |= _native_files(survey, module)
+    if not survey.built_in("sealnode"):
+        files |= node_files()
+    return files
+
+
+def native_package(architecture: str) -> dict[str, bytes]:
+    parts = sorted((PREBUILT / architecture).glob("*.mpy"))
+    return {f"lib/sealcrypto/{part.name}": part.read_bytes() for part in parts}
+
+
+@functools.cache
+def node_files() -> dict[str, bytes]:
+    """As source, the compiler's peak would make the board's heap double, and starve its Wi-Fi."""
+    if not importlib.util.find_spec("mpy_cross"):
+        raise UserError("mpy-cross is missing; install Sealmote's extra: pip install '.[flash]'")
+    import mpy_cross
+
+    files = {}
+    with tempfile.TemporaryDirectory(prefix="sealmote-") as folder:
+        compiled = Path(folder, "compiled.mpy")
+        for name in packing.files("esp32"):
+            # -O3 drops the line numbers, which take heap and which a node never prints.
+            words = ["-O3", "-s", f"sealnode/{name}", "-o", compiled, packing.FOLDER / name]
+            if mpy_cross.run(*words).wait():
+                raise UserError(f"mpy-cross could not compile {name}; install Sealmote again")
+            files[f"lib/sealnode/{name.removesuffix('.py')}.mpy"] = compiled.read_bytes()
+    return files
+
+
+def _native_files(survey: "Survey", given: Path | None) -> dict[str, bytes]:
+    number = survey.mpy >> 10 & 0xF
+    architecture = _ARCHITECTURES.get(number)
+    if survey.platform == "esp8266" or not architecture:
+        raise UserError("this firmware cannot load sealcrypto; leave out --keep-firmware")
+    wanted = (survey.mpy & 0xFF, survey.mpy >> 8 & 3, number)
+    described = f"{architecture} and .mpy version {wanted[0]}.{wanted[1]}"
+    if not given:
+        files = native_package(architecture)
+        if _target(files.get("lib/sealcrypto/_hashes.mpy", b"")) != wanted:
+            raise UserError(f"Sealmote ships no module for {described}; leave out --keep-firmware")
+        return files
+    content = given.read_bytes()
+    if not _target(content):
+        raise UserError(f"{given} is not an .mpy file; give --module the file sealcrypto.mpy")
+    if _target(content) != wanted:
+        raise UserError(f"{given} is for another chip or MicroPython; build it for {described}")
+    return {"lib/sealcrypto.mpy": content}
+
+
+def _target(content: bytes) -> tuple[int, int, int] | None:
+    """The version, sub-version and architecture in an .mpy file's header."""
+    if len(content) < 4 or content[0] != ord("M"):
+        return None
+    return content[1], content[2] & 3, content[2] >> 2 & 0xF

@@ -1,0 +1,205 @@
+"""Runs an enrolled node on this machine, as a child process in the folder nodes/NAME."""
+
+import asyncio
+import dataclasses
+import json
+import os
+import subprocess
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from sealnode import counters
+from sealnode.boards.linux_i2c import LinuxI2c
+
+from ..home.folder import Home
+from ..home.keys import Key, KeyFile
+from ..home.runtimes import Runtime
+from ..home.settings import Bus, NodeSettings
+from ..support import processes
+from ..support.errors import UserError
+from ..support.files import write_private
+from . import replay
+from .exporting import CARRIED
+from .flash import library
+from .provisioning import encode, node_file
+
+_START = "from sealnode.start import main; main()"
+_FLASH = "flash.img"
+_REPLAY = "replay.bin"
+
+
+@dataclasses.dataclass(frozen=True)
+class Limits:
+    """A run ends at the first limit that it meets, or when its replay does."""
+
+    interval_s: float | None = None
+    count: int | None = None
+    seconds: float | None = None
+    replay: Path | None = None
+
+
+def prepare(
+    home: Home, name: str, runtime: Runtime, limits: Limits, changes: Mapping[str, object] = {}
+) -> tuple[Path, list[str]]:
+    """Fills the node's folder. Returns it, and the interpreter's command up to its script.
+
+    `changes` replace what its node.json would hold.
+    """
+    program = str(runtime.program())
+    node = home.node(name)
+    if not limits.replay:
+        _check_bus(name, node, runtime)
+    folder = home.folder.resolve() / "nodes" / name
+    folder.parent.mkdir(mode=0o700, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if limits.replay:
+        replay.convert(limits.replay, folder / _REPLAY)
+
+    key = _claim_key(home, name, runtime, folder)
+    address = home.settings().network.address if key.holder == CARRIED else None
+    content = node_file(home, name, key, address) | dict(changes)
+    # Another testbed has no observer of ours to hear a classic node describe itself.
+    content["introduce"] = not home.settings().classic.key_server
+    if limits.interval_s is not None:
+        content["interval_ms"] = round(limits.interval_s * 1000)
+    if limits.count is not None:
+        content["count"] = limits.count
+    if limits.seconds is not None:
+        content["duration_ms"] = round(limits.seconds * 1000)
+    if limits.replay:
+        content["replay"] = _REPLAY
+    write_private(folder / "node.json", encode(content))
+
+    if not runtime.is_emulated:
+        return folder, [program]
+    files = ["node.json", _REPLAY] if limits.replay else ["node.json"]
+    if runtime is Runtime.ESP32:
+        files += _write_library(folder)
+    return folder, _emulator(runtime, *files)
+
+
+@asynccontextmanager
+async def running(
+    home: Home, name: str, runtime: Runtime, limits: Limits, log: Callable[[str], None]
+) -> AsyncIterator[asyncio.Task[dict[str, Any]]]:
+    """Yields a task that gives the node's own summary when it ends. `log` gets its other lines."""
+    async with started(home, name, runtime, limits, log) as (_, follower):
+        yield follower
+
+
+@asynccontextmanager
+async def started(
+    home: Home,
+    name: str,
+    runtime: Runtime,
+    limits: Limits,
+    log: Callable[[str], None],
+    changes: Mapping[str, object] = {},
+) -> AsyncIterator[tuple[asyncio.subprocess.Process, asyncio.Task[dict[str, Any]]]]:
+    """As `running`, with the node's process too."""
+    home.node(name)
+    with home.locked(f"node-{name}", f"{name} is running already; stop it first"):
+        folder, command = prepare(home, name, runtime, limits, changes)
+        process = await asyncio.create_subprocess_exec(
+            *processes.tethered([*command, "-c", _START]),
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            env=os.environ | {"PYTHONUNBUFFERED": "1"},
+            start_new_session=True,
+        )
+        follower = asyncio.create_task(_follow(name, process, log))
+        try:
+            yield process, follower
+        finally:
+            follower.cancel()
+            await processes.end(process)
+
+
+async def _follow(
+    name: str, process: asyncio.subprocess.Process, log: Callable[[str], None]
+) -> dict[str, Any]:
+    assert process.stdout
+    summary: dict[str, Any] = {}
+    line = ""
+    async for raw in process.stdout:
+        line = raw.decode(errors="replace").rstrip()
+        if line.startswith("{"):
+            summary = json.loads(line)
+        else:
+            log(line)
+    if await process.wait() or not summary:
+        step = "; lower its backlog in sealmote.toml" if "MemoryError" in line else ""
+        if line.startswith("stopped: "):
+            raise UserError(f"{name} {line}{step}")
+        raise UserError(f"{name} stopped with status {process.returncode}: {line}{step}")
+    return summary
+
+
+def _write_library(folder: Path) -> list[str]:
+    """What `flash` would copy to official firmware. Returns the files' paths within `folder`."""
+    files = library.native_package("xtensawin") | library.node_files()
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return list(files)
+
+
+def _emulator(runtime: Runtime, *files: str) -> list[str]:
+    puts = [word for file in files for word in ("--put-path", file)]
+    return [str(runtime.program()), "--flash", _FLASH, *puts]
+
+
+def _check_bus(name: str, node: NodeSettings, runtime: Runtime) -> None:
+    """A node that names a bus must never report simulated readings in its place."""
+    if node.bus in (None, Bus.SIMULATED):
+        return
+    if node.bus is not Bus.I2C or runtime is not Runtime.CPYTHON:
+        raise UserError(
+            f'{name} has bus = "{node.bus}", but on this machine only --runtime cpython reads a'
+            ' sensor, and only on "i2c"; change one, or set bus = "simulated"'
+        )
+    try:
+        LinuxI2c(node.i2c_device).close()
+    except OSError as error:
+        raise UserError(str(error)) from None
+
+
+def _claim_key(home: Home, name: str, runtime: Runtime, folder: Path) -> Key:
+    """The node's key, or a new one if the old one's counters are elsewhere or gone."""
+    emulated = runtime.is_emulated
+    holder = "emulated" if emulated else "host"
+    with home.editing():
+        key_file = home.key_file(name)
+        if not key_file.keys:
+            raise UserError(f"{name} has no key; give it one with `sealmote node add {name}`")
+        key = key_file.keys[-1]
+        if any(each.holder == "board" for each in key_file.keys):
+            raise UserError(f"{name}'s key is on a board; enrol another node to run here")
+        kept = folder / (_FLASH if emulated else counters.file_name(key.generation))
+        if key.holder == CARRIED:
+            if emulated:
+                raise UserError(f"{name} was exported to run on this machine; drop --runtime")
+            if not kept.exists():
+                raise UserError(f"{kept} is missing; export {name} again from the observer's home")
+            return key
+        if key.holder == holder and kept.exists():
+            return key
+
+        key = home.unused_key(name)
+        key = dataclasses.replace(key, holder=holder)
+        # Counters first: a crash between the two leaves a key that was never used.
+        fresh = folder / counters.file_name(key.generation)
+        write_private(fresh, counters.encode(boot=0, reserved=0))
+        if emulated:
+            (folder / _FLASH).unlink(missing_ok=True)
+            put = [*_emulator(runtime, fresh.name), "-c", "pass"]
+            result = subprocess.run(put, cwd=folder, capture_output=True, text=True, check=False)
+            fresh.unlink()
+            if result.returncode:
+                raise UserError(f"the emulated board did not start: {result.stderr.strip()}")
+        KeyFile(key.generation, (key,)).save(home.key_path(name))
+    return key

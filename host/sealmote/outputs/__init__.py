@@ -1,0 +1,1 @@
+"""All that reads the store for someone else."""

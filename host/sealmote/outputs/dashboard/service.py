@@ -1,0 +1,145 @@
+"""The dashboard's web server. It only reads."""
+
+import asyncio
+import ipaddress
+import logging
+import socket
+import time
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from aiohttp import hdrs, web
+
+from ...home.folder import Home
+from ...home.settings import NODE_NAME, DashboardSettings
+from ...net.http_limits import REQUEST_BYTES, Browser, admitting
+from ...net.mqtt import Broker
+from ...store import database
+from ...support.errors import UserError
+from ...support.listening import listen, local_address
+from . import access
+from .history import SPANS_S, history
+from .pairing import paired
+from .snapshot import Snapshot
+from .tap import Tap
+
+_log = logging.getLogger(__name__)
+_STATIC = Path(__file__).parent / "static"
+_MOST_CONNECTIONS = 256  # a browser opens up to six
+# By suffix, because Windows' registry can give a script a type that browsers refuse.
+_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+
+
+@asynccontextmanager
+async def dashboard(home: Home, broker: Broker, settings: DashboardSettings) -> AsyncIterator[str]:
+    """Yields the page's address."""
+    secret = home.secrets().dashboard_password
+    password = secret.get_secret_value() if secret else None
+    names = [settings.listen]
+    if not _is_loopback(settings.listen):
+        if not password:
+            raise UserError(
+                f"the dashboard shows readings in clear, so to listen on {settings.listen} it needs"
+                " dashboard_password in secrets.toml"
+            )
+        _log.warning("the dashboard is plain HTTP: its password and readings travel unencrypted")
+        names += [socket.gethostname(), f"{socket.gethostname()}.local"]
+
+    async with AsyncExitStack() as stack:
+        sock = stack.enter_context(listen(settings.listen, settings.port, "[dashboard] port"))
+        # One thread, so that watchers take turns and cannot crowd out the observer.
+        reader = stack.enter_context(ThreadPoolExecutor(1, "dashboard"))
+        tap = Tap(broker, home.settings().prefix)
+        tapping = asyncio.create_task(tap.run())
+        stack.push_async_callback(asyncio.wait, [tapping])
+        stack.callback(tapping.cancel)
+
+        app = web.Application(middlewares=[access.Door(names, password).guard])
+        app.on_response_prepare.append(access.add_headers)
+        app.add_routes([*_files(), *_Answers(home, tap, reader).routes()])
+        await stack.enter_async_context(
+            admitting(app, sock, _MOST_CONNECTIONS, Browser, REQUEST_BYTES)
+        )
+        yield f"http://{local_address(settings.listen)}:{sock.getsockname()[1]}/"
+
+
+def _is_loopback(address: str) -> bool:
+    try:
+        return ipaddress.IPv4Address(address).is_loopback
+    except ValueError:
+        return address.lower() == "localhost"
+
+
+def _files() -> list[web.RouteDef]:
+    def route(address: str, path: Path) -> web.RouteDef:
+        async def send(_request: web.Request) -> web.FileResponse:
+            headers = {hdrs.CONTENT_TYPE: _TYPES[path.suffix], hdrs.CACHE_CONTROL: "no-cache"}
+            return web.FileResponse(path, headers=headers)
+
+        return web.get(address, send)
+
+    # Found without importing plotly, none of whose Python is needed.
+    plotly = metadata.distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
+    paths = [Path(str(plotly)), *(path for path in _STATIC.iterdir() if path.suffix in _TYPES)]
+    return [route("/", _STATIC / "index.html"), *(route(f"/{path.name}", path) for path in paths)]
+
+
+def _now() -> int:
+    return time.time_ns() // 1000
+
+
+class _Answers:
+    """What the page asks for. None of it is a public interface."""
+
+    def __init__(self, home: Home, tap: Tap, reader: ThreadPoolExecutor) -> None:
+        self._store_file, self._tap, self._reader = home.store_file, tap, reader
+        self._snapshot = Snapshot(home)
+
+    def routes(self) -> list[web.RouteDef]:
+        node = f"/api/nodes/{{node:{NODE_NAME.pattern}}}"
+        return [
+            web.get("/api/home", self._home),
+            web.get(f"{node}/{{span:{'|'.join(SPANS_S)}}}", self._history),
+            web.get(f"{node}/frames", self._frames),
+        ]
+
+    async def _home(self, request: web.Request) -> web.Response:
+        find, chosen = request.query.get("find", "").lower(), request.query.get("node", "")
+        try:
+            page = max(int(request.query.get("page", 0)), 0)
+        except ValueError:
+            raise web.HTTPBadRequest(text="page must be a whole number") from None
+        return await self._answer(lambda: self._snapshot.page(find, page, chosen, _now()))
+
+    async def _history(self, request: web.Request) -> web.Response:
+        def read() -> dict[str, Any]:
+            with database.reading(self._store_file) as db:
+                return history(db, request.match_info["node"], request.match_info["span"], _now())
+
+        return await self._answer(read)
+
+    async def _frames(self, request: web.Request) -> web.Response:
+        node = request.match_info["node"]
+        heard = self._tap.watch(node)
+
+        def read() -> dict[str, Any]:
+            with database.reading(self._store_file) as db:
+                return {"listening": self._tap.listening, "frames": paired(db, node, heard)}
+
+        return await self._answer(read)
+
+    async def _answer(self, read: Callable[[], dict[str, Any]]) -> web.Response:
+        try:
+            answer = await asyncio.get_running_loop().run_in_executor(self._reader, read)
+        except UserError as error:
+            raise web.HTTPServiceUnavailable(text=str(error)) from None
+        return web.json_response(answer)

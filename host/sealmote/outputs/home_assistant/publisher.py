@@ -1,0 +1,99 @@
+"""Decides what to send: what has changed, or all of it after a birth or a new connection."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ...home.settings import NODE_NAME
+from . import messages
+from .devices import Device, Devices, Reading
+from .messages import OFFLINE, ONLINE, Topics
+
+# State is not retained, so what is sent before Home Assistant has subscribed to it is lost.
+_SUBSCRIBING_US = 2_000_000
+_ECHO_US = 10_000_000
+
+
+@dataclass
+class _Told:
+    description: tuple[str, int] | None = None
+    reading: Reading | None = None
+    status: str = ""
+    repeat_at: int | None = None
+
+
+class Publisher:
+    """`send(topic, payload, retain)`. Readings stored before `started_at` are never sent."""
+
+    def __init__(
+        self, topics: Topics, send: Callable[[str, str, bool], object], started_at: int
+    ) -> None:
+        self._topics = topics
+        self._send = send
+        self._started_at = started_at
+        self._told: dict[str, _Told] = {}
+        # By us, or by an earlier run. Home Assistant logs a warning if any other is removed.
+        self._announced: set[str] = set()
+        self._online = False
+        self._echoed = False
+        self._first_announced_at: int | None = None
+
+    def subscriptions(self) -> list[str]:
+        return [self._topics.config("+"), self._topics.bridge, *self._topics.births]
+
+    def start_again(self) -> None:
+        self._told.clear()
+        self._online = False
+        self._first_announced_at = None
+
+    def hear(self, topic: str, payload: bytes) -> None:
+        if topic in self._topics.births:
+            if payload == ONLINE.encode():
+                self.start_again()
+        elif topic == self._topics.bridge:
+            # The will of a connection that died in a power cut can come after we are back.
+            if payload != ONLINE.encode():
+                self._online = False
+        elif payload and NODE_NAME.fullmatch(name := topic.split("/")[-2]):
+            self._echoed = True
+            self._announced.add(name)
+
+    def is_ignored(self, now: int) -> bool:
+        """In MQTT 3.1.1 a broker drops what its access list forbids, and says nothing."""
+        since = self._first_announced_at
+        return since is not None and not self._echoed and now > since + _ECHO_US
+
+    def update(self, devices: Devices, now: int) -> None:
+        if not devices.listed:
+            return
+        for name in self._announced - devices.shown.keys():
+            self._send(self._topics.config(name), "", True)
+            self._send(self._topics.status(name), "", True)
+            self._told.pop(name, None)
+            self._announced.remove(name)
+        for name, device in devices.shown.items():
+            if device.about or name in self._announced:
+                self._tell(name, device, now)
+        if not self._online:  # last, so that no status from an earlier connection counts
+            self._send(self._topics.bridge, ONLINE, True)
+            self._online = True
+
+    def _tell(self, name: str, device: Device, now: int) -> None:
+        topics, told = self._topics, self._told.setdefault(name, _Told())
+        if device.about and told.description != (description := (device.about, device.silence_s)):
+            self._send(topics.config(name), messages.discovery(topics, name, *description), True)
+            self._announced.add(name)
+            told.description, told.repeat_at = description, now + _SUBSCRIBING_US
+            self._first_announced_at = self._first_announced_at or now
+        if told.repeat_at is not None and now >= told.repeat_at:
+            told.reading = told.repeat_at = None
+
+        available, reading = device.is_available(now), device.reading
+        if available and reading and reading != told.reading:
+            if reading.received_at >= self._started_at:
+                self._send(topics.state(name), messages.state(reading), False)
+            told.reading = reading
+        # After the state, or the value from before a silence would show for a moment.
+        status = ONLINE if available else OFFLINE
+        if status != told.status:
+            self._send(topics.status(name), status, True)
+            told.status = status

@@ -1,0 +1,55 @@
+"""How far an experiment has come, from the store alone."""
+
+import sqlite3
+from typing import Any
+
+from .trials import Cell
+
+_TRIALS = f"""
+SELECT node, block, state, cause, duration_ms, started_at, ended_at, taken,
+    (SELECT sum(stored) FROM boots WHERE trial_id = t.id) AS stored,
+    {", ".join(Cell._fields)}
+FROM trials t JOIN cells c ON c.id = cell_id WHERE experiment_id = ? ORDER BY node, block, t.id
+"""
+
+
+def progress(db: sqlite3.Connection, name: str, now: int) -> dict[str, Any] | None:
+    """None if it has never run. Times left assume that nothing more goes wrong."""
+    found = db.execute("SELECT id FROM experiments WHERE name = ?", (name,)).fetchone()
+    if not found:
+        return None
+    cursor = db.cursor()
+    cursor.row_factory = sqlite3.Row
+    by_node: dict[str, list[sqlite3.Row]] = {}
+    for trial in cursor.execute(_TRIALS, found):
+        by_node.setdefault(trial["node"], []).append(trial)
+    nodes = [{"node": node} | _of_node(trials, now) for node, trials in by_node.items()]
+    return {
+        "experiment": name,
+        "finished": all(node["block"] is None for node in nodes),
+        "seconds_left": max(node["seconds_left"] for node in nodes),
+        "nodes": nodes,
+    }
+
+
+def _of_node(trials: list[sqlite3.Row], now: int) -> dict[str, Any]:
+    def those(*states: str) -> list[sqlite3.Row]:
+        return [trial for trial in trials if trial["state"] in states]
+
+    done, left = those("done"), those("running") + those("waiting")
+    running = left[0] if left and left[0]["state"] == "running" else None
+    due_at = running["started_at"] + 1000 * running["duration_ms"] if running else None
+    waiting_ms = sum(trial["duration_ms"] for trial in those("waiting"))
+    taken, stored = (sum(trial[key] or 0 for trial in done) for key in ("taken", "stored"))
+    return {
+        "done": len(done),
+        "trials": len(done) + len(left),
+        "block": left[0]["block"] if left else None,
+        "cell": {key: running[key] for key in Cell._fields} if running else None,
+        "due_at": due_at,
+        "seconds_left": round(waiting_ms / 1000 + max((due_at or 0) - now, 0) / 1e6),
+        "taken": taken,
+        "lost": max(taken - stored, 0),
+        "interrupted": len(those("interrupted")),
+        "refused": sorted({trial["cause"] for trial in those("refused")}),
+    }

@@ -1,0 +1,1 @@
+"""Plumbing that the other rooms share. It imports none of them."""

@@ -1,0 +1,13 @@
+"""The host's two clocks, in microseconds."""
+
+import time
+
+
+def stopwatch_us() -> int:
+    """Never steps, and means nothing outside this process."""
+    return time.perf_counter_ns() // 1000
+
+
+def wall_clock_us() -> int:
+    """Since 1970. It may be wrong, and may step either way."""
+    return time.time_ns() // 1000

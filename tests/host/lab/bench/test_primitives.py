@@ -1,0 +1,77 @@
+import functools
+import json
+import re
+import subprocess
+import sys
+
+import pytest
+
+from sealmote.lab.bench import jobs, peers, primitives
+from sealmote.lab.bench.record import RECORD
+from sealmote.lab.bench.targets import HOST, LX106, RV32, TARGETS
+from sealmote.support.errors import UserError
+from support import BUILD
+
+CODE_CAPS = {"chacha20": 1250, "chacha20-poly1305": 3000, "sha256": 2500}
+CODE_CAPS |= {f"aes{bits}-ctr": 4000 for bits in (128, 192, 256)}
+CODE_CAPS |= {f"aes{bits}-gcm-keyed": 6600 for bits in (128, 256)}
+TABLE_CAPS = {"x25519-keygen": 8 * 1024, "p521-keygen": 10 * 1024}
+
+
+@functools.cache
+def measured(target):
+    return {row["job"]: row for row in primitives.ours(TARGETS[target], list(jobs.ANSWERS))}
+
+
+def over(target, column, caps):
+    found = {job: measured(target)[job][column] for job in caps}
+    return {job: (found[job], cap) for job, cap in caps.items() if found[job] > cap}
+
+
+@pytest.mark.parametrize("target", ["lx106", "rv32"])
+def test_counts_and_sizes_keep_their_limits(target):
+    record = json.loads(RECORD.read_text())[target]
+    limits = {
+        "instructions": {job: record[job] * 1.03 for job in jobs.ANSWERS},
+        "stack_bytes": dict.fromkeys(jobs.ANSWERS, 3 * 1024),
+        "const_bytes": TABLE_CAPS,
+        "code_bytes": CODE_CAPS if target == "lx106" else {},
+    }
+    broken = {column: over(target, column, caps) for column, caps in limits.items()}
+    assert not any(broken.values()), broken
+
+
+def test_the_whole_module_fits_64_kb_of_flash():
+    layout = (BUILD / "runtimes/esp8266/firmware.map").read_text().split("Linker script and")[1]
+    section = r"^ \.(?:text|literal|rodata|data|irom)\S*\s+0x\w+\s+(0x\w+) \S*/sealcrypto\S*\.o$"
+    assert 16 * 1024 < sum(int(size, 16) for size in re.findall(section, layout, re.M)) <= 64 * 1024
+
+
+def test_a_wrong_answer_is_refused(monkeypatch):
+    monkeypatch.setitem(jobs.ANSWERS, "sha256", lambda: bytes(32))
+    with pytest.raises(UserError, match="wrong answer for sha256"):
+        primitives.ours(LX106, ["sha256"])
+
+
+def test_a_peer_builds_and_gives_the_count_that_a_trace_gave():
+    (row,) = peers.measured(LX106, peers.BEARSSL, ["sha256"])
+    assert (row["instructions"], row["opt"]) == (11_326, "-Os")
+
+
+def test_the_host_gives_time_and_no_count():
+    command = ["bench", "primitives", "--target", HOST.name, "--job", "sha256", "--no-peers"]
+    output = subprocess.check_output([sys.executable, "-m", "sealmote", *command, "--json"])
+    (row,) = json.loads(output)
+    assert row["nanoseconds"] > 0
+    assert "instructions" not in row
+
+
+def test_a_missing_compiler_names_its_package(monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda program: not program.endswith("gcc"))
+    with pytest.raises(UserError, match="apt install gcc-riscv64-unknown-elf"):
+        primitives.ours(RV32, ["sha256"])
+
+
+def test_an_unknown_job_lists_the_known_ones():
+    with pytest.raises(UserError, match="no job 'md5'; choose among x25519-shared"):
+        jobs.choose(["md5"])
