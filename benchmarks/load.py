@@ -1,4 +1,4 @@
-"""Prints the table of docs/scaling.md, and fails if a target is missed."""
+"""Prints the table of docs/home/scaling.md, and fails if a target is missed."""
 
 import argparse
 import subprocess

@@ -1,4 +1,4 @@
-# Firmware for real chips. docs/firmware.md says what it needs.
+# Firmware for real chips. docs/internals/firmware.md says what it needs.
 .PHONY: firmware
 
 # runtimes.mk exports the tag of Debian's MicroPython, which is not the release that this fetches.

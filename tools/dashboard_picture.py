@@ -1,4 +1,4 @@
-"""Makes docs/dashboard.png from a real `sealmote demo`. `make dashboard-picture` runs it."""
+"""Makes docs/home/dashboard.png from a real `sealmote demo`. `make dashboard-picture` runs it."""
 
 import re
 import shutil
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from playwright.sync_api import ViewportSize, sync_playwright
 
-_PICTURE = Path(__file__).resolve().parents[1] / "docs" / "dashboard.png"
+_PICTURE = Path(__file__).resolve().parents[1] / "docs/home/dashboard.png"
 _WINDOW = ViewportSize(width=1440, height=850)
 _READINGS_S = 60
 

@@ -1,6 +1,7 @@
 """The CPython twin of the sealcrypto C module, over pyca/cryptography.
 
-Results, exceptions and their messages are those of the C module. docs/sealcrypto.md describes both.
+Results, exceptions and their messages are those of the C module.
+docs/reference/sealcrypto.md describes both.
 """
 
 from ._aead import AESGCM, ChaCha20Poly1305, InvalidTag

@@ -1,4 +1,4 @@
-"""Types of the sealcrypto module, for editors and checkers. docs/sealcrypto.md describes each."""
+"""Types of the sealcrypto module, for editors and checkers. See docs/reference/sealcrypto.md."""
 
 from typing_extensions import Buffer
 

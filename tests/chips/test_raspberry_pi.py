@@ -136,7 +136,7 @@ def test_a_refused_export_changes_nothing(observer, home, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
 def test_systemd_accepts_the_manuals_unit(tmp_path):
-    page = (ROOT / "docs" / "raspberry-pi.md").read_text()
+    page = (ROOT / "docs/first-node/raspberry-pi.md").read_text()
     unit = re.search(r"```ini\n(.*?)```", page, re.DOTALL)[1]
     file = tmp_path / "sealmote-node@.service"
     file.write_text(unit.replace("/opt/sealmote", sys.prefix))

@@ -9,7 +9,7 @@ from support import ROOT
 
 
 def test_a_node_spends_what_the_manual_says():
-    page = (ROOT / "docs" / "performance.md").read_text().split("## On a node")[1]
+    page = (ROOT / "docs/figures.md").read_text().split("## On a node")[1]
     rows = re.findall(r"^\| `([a-z0-9-]+)` \|.*\| ([0-9,]+) \|$", page, re.MULTILINE)
     recorded = {job: int(count.replace(",", "")) for job, count in rows}
     counted = json.loads(

@@ -1,4 +1,4 @@
-"""The worked example in docs/protocol.md is what node and observer really send."""
+"""The worked example in docs/reference/protocol.md is what node and observer really send."""
 
 import re
 import struct
@@ -14,7 +14,7 @@ from support.wired import WiredNode
 
 
 def example():
-    text = (ROOT / "docs" / "protocol.md").read_text().split("```text\n")[-1].split("```")[0]
+    text = (ROOT / "docs/reference/protocol.md").read_text().split("```text\n")[-1].split("```")[0]
     entries = re.findall(r"^(\S.*?) {2,}([0-9a-f \n]+)$", text, re.MULTILINE)
     return {name: bytes.fromhex(digits) for name, digits in entries}
 

@@ -47,7 +47,7 @@ def test_extreme_scalars(library):
 
 
 def test_scalars_nearest_to_a_doubling_in_the_last_window(library):
-    """A last digit d would double for the key n + 2d. See "Exceptional cases" in docs/curves.md."""
+    """A last digit d would double for the key n + 2d. See docs/internals/curves.md."""
     for k in *range(N - 30, N, 2), 14, 18:  # an even key k is worked as n - k
         check(library, "p521", encode(k), PEER)
 

@@ -1,1 +1,1 @@
-"""The unauthenticated protocol of the testbed of Silva et al. (2023). See docs/classic.md."""
+"""The unauthenticated protocol of Silva et al. (2023). See docs/experiments/classic.md."""

@@ -132,7 +132,7 @@ def _algorithms(patterns: Sequence[str]) -> list[Algorithm]:
         }
         if not found:
             near = get_close_matches(pattern.lower(), algorithms(), cutoff=0.4)
-            hint = f"try {' or '.join(near)}" if near else "docs/lwcrypto.md lists them"
+            hint = f"try {' or '.join(near)}" if near else "docs/reference/lwcrypto.md lists them"
             raise UserError(f"there is no algorithm {pattern!r}; {hint}")
         chosen |= found
     return list(chosen.values())

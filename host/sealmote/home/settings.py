@@ -1,4 +1,4 @@
-"""What sealmote.toml and secrets.toml may hold. docs/home.md describes each key."""
+"""What sealmote.toml and secrets.toml may hold. docs/reference/commands.md describes each key."""
 
 import re
 from collections.abc import Callable
@@ -209,7 +209,7 @@ class NetworkSettings(Section):
 
 
 class ClassicSettings(Section):
-    """With no `key_server`, the gateway is that. docs/classic.md describes each key."""
+    """With no `key_server`, the gateway is that. docs/experiments/classic.md describes each key."""
 
     key_server: Host | None = None
     key_server_port: int = Field(default=5000, ge=1, le=65535)
@@ -228,7 +228,7 @@ class FaultKind(Choice):
 
 
 class DemoSettings(Section):
-    """Only `sealmote demo` reads these. docs/demo.md describes each key."""
+    """Only `sealmote demo` reads these. docs/first-node/demo.md describes each key."""
 
     seconds: float = Field(default=15, ge=1, le=86_400)
     runtimes: dict[NodeName, Runtime] = Field(default_factory=dict)

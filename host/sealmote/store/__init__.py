@@ -1,1 +1,1 @@
-"""The SQLite store. docs/store.md describes its format."""
+"""The SQLite store. docs/reference/store.md describes its format."""

@@ -1,8 +1,8 @@
 // ECDH on P-521: signed 4-bit windows for shared secrets, and combs for public keys.
 //
 // An odd k below 2^521 is 2^520 plus the signed bits (see comb.h) of k >> 1. An even key is
-// replaced by n - k, which negates the result. "Exceptional cases" in docs/curves.md shows that no
-// addition then meets equal or opposite points.
+// replaced by n - k, which negates the result. "Exceptional cases" in docs/internals/curves.md
+// shows that no addition then meets equal or opposite points.
 #include "sc_p521.h"
 
 #include "comb.h"

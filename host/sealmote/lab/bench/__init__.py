@@ -1,1 +1,1 @@
-"""Benchmarks. docs/performance.md has the method."""
+"""Benchmarks. docs/figures.md has the method."""

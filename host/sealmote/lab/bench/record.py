@@ -1,4 +1,4 @@
-"""Rewrites a checkout's record of our counts, and the tables in docs/performance.md."""
+"""Rewrites a checkout's record of our counts, and the tables in docs/figures.md."""
 
 import json
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from .primitives import Row, ours
 from .targets import LX106, RV32, Target
 
 RECORD = SOURCES / "tests" / "bench" / "counts.json"
-_PAGE = SOURCES / "docs" / "performance.md"
+_PAGE = SOURCES / "docs/figures.md"
 _START, _END = "<!-- make bench-record writes from here -->\n", "<!-- to here -->\n"
 _LIBRARIES = {
     "bearssl": "BearSSL",

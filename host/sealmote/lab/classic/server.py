@@ -1,7 +1,7 @@
 """The testbed's key server, as four routes of the gateway. It holds public keys only.
 
 Headers that the testbed neither sends nor reads spare our own clients its polling and its stale
-keys. docs/classic.md lists them.
+keys. docs/experiments/classic.md lists them.
 """
 
 import asyncio

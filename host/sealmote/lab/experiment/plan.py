@@ -1,4 +1,4 @@
-"""A plan: which cells to run, on which nodes, for how long. docs/experiments.md has its keys."""
+"""A plan: which cells to run, on which nodes, for how long. See docs/experiments/running.md."""
 
 import itertools
 import math

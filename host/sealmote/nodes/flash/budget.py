@@ -1,4 +1,4 @@
-"""Whether a node's settings fit a chip's memory. docs/esp32.md has the figures' sources."""
+"""Whether a node's settings fit a chip's memory. docs/reference/esp32.md has the sources."""
 
 import io
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""The live page of a home. docs/dashboard.md describes it."""
+"""The live page of a home. docs/home/dashboard.md describes it."""

@@ -1,4 +1,4 @@
-"""The topics and payloads that Home Assistant reads. docs/home-assistant.md lists them."""
+"""The topics and payloads that Home Assistant reads. docs/home/home-assistant.md lists them."""
 
 import json
 from dataclasses import dataclass

@@ -1,1 +1,1 @@
-"""Import paths that docs/meters.md shows. The code is in sealmote.lab.power.meters."""
+"""Import paths that docs/experiments/meters.md shows. The code is in sealmote.lab.power.meters."""

@@ -114,7 +114,8 @@ def x25519() -> str:
 
 
 def p521() -> str:
-    # No addition meets equal points while these hold: see "Exceptional cases" in docs/curves.md.
+    # No addition meets equal points while these hold: see "Exceptional cases" in
+    # docs/internals/curves.md.
     if P521_ORDER % 32 > 16 or P521_ORDER >> (TEETH - 1) * P521_SPACING + 1 & 1:
         raise ValueError("some scalar would make the last addition of P-521 a doubling")
     group = _Group(_add_p521, lambda point: (point[0], -point[1] % P521))

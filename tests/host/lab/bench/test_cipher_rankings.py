@@ -182,7 +182,7 @@ def test_the_docs_tables_set_our_figures_beside_the_papers():
     for each in rows:
         if (each["algorithm"], each["target"]) == ("led-80", "msp430"):
             each["cycles"] *= 2
-    before = (ROOT / "docs" / "ciphers.md").read_text()
+    before = (ROOT / "docs/experiments/ciphers.md").read_text()
     after = record.rewritten(before, rows)
     assert after.count("| `led-80` | short key | C | 26 | 26 | 1.00 | **2.00** | 1.00 |") == 2
     assert after.partition("## Panahi")[2] == before.partition("## Panahi")[2] != ""

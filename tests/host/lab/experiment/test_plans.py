@@ -35,7 +35,8 @@ def test_the_comparison_has_a_control_for_every_cell_and_fits_72_hours(home):
 
 
 def test_each_block_has_every_cell_in_an_order_that_the_seed_fixes(tmp_path):
-    example = re.search(r"```toml\n(.*?)```", (ROOT / "docs/experiments.md").read_text(), re.S)[1]
+    page = (ROOT / "docs/experiments/running.md").read_text()
+    example = re.search(r"```toml\n(.*?)```", page, re.S)[1]
     plan = load(tmp_path, example)
     order = list(plan.order(["a"]))
     blocks = [tuple(i for _, block, i in order if block == n) for n in range(1, 7)]

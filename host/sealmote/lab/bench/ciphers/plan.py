@@ -13,7 +13,7 @@ from .targets import Target
 from .workloads import PLANS
 
 Progress = Callable[[str, int, int, str], None]  # the stage, then as in measure.Progress
-NOTHING = "those workloads take none of those algorithms there; see docs/ciphers.md"
+NOTHING = "those workloads take none of those algorithms there; see docs/experiments/ciphers.md"
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ CREDIT = (
     " Comparison of Symmetric Key Algorithms for IoT Devices."
 )
 PLATFORMS = {"atmega128": "avr", "msp430": "msp", "cortex-m3": "arm"}
-# The families whose rows are taken to be assembly. docs/ciphers.md says how sure that is.
+# The families whose rows are taken to be assembly. See docs/experiments/ciphers.md.
 _ASSEMBLY = ("aes", "chaskey", "hight", "lea", "present", "rectangle", "simon", "sparx", "speck")
 PANAHI = (
     *("aes-128", "present-128", "lblock", "skipjack", "simon-64-128", "xtea", "prince"),

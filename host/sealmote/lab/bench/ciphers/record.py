@@ -1,4 +1,4 @@
-"""Rewrites the tables in docs/ciphers.md from the JSON of a run, or of several."""
+"""Rewrites the tables in docs/experiments/ciphers.md from the JSON of a run, or of several."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from . import merit, published, recommend, scoring, tables
 from .merit import EQUAL
 from .rows import Row, cost, grouped, mib_per_s
 
-_PAGE = SOURCES / "docs" / "ciphers.md"
+_PAGE = SOURCES / "docs/experiments/ciphers.md"
 _MARK = "<!-- make ciphers-record writes {} from here -->\n"
 _END = "<!-- to here -->\n"
 _AIM = 1.5  # our time over the Triathlon's, where it used C
