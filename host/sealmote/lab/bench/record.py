@@ -9,7 +9,7 @@ from .jobs import ANSWERS
 from .primitives import Row, ours
 from .targets import LX106, RV32, Target
 
-RECORD = SOURCES / "tests" / "bench" / "counts.json"
+RECORD = SOURCES / "tests/host/lab/bench/counts.json"
 _PAGE = SOURCES / "docs/figures.md"
 _START, _END = "<!-- make bench-record writes from here -->\n", "<!-- to here -->\n"
 _LIBRARIES = {
