@@ -4,13 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from support import reference
-
 ANSWERS = tomllib.loads(Path(__file__).with_name("known_answers.toml").read_text())
 
 
-def reference_vectors(name, *fields):
-    vectors = json.loads(reference(f"data/vectors/{name}.json").read_text())["vectors"]
+def reference_vectors(reference, name, *fields):
+    vectors = json.loads((reference / f"data/vectors/{name}.json").read_text())["vectors"]
     assert vectors
     return [[bytes.fromhex(vector[field]) for field in fields] for vector in vectors]
 
@@ -27,13 +25,14 @@ def test_published_answers(library, command):
             assert library.call(decrypt, key, nonce, result, ad) == data, source
 
 
-def test_reference_aes_blocks(library):
-    for key, block, encrypted in reference_vectors("aes-128", "key", "plaintext", "ciphertext"):
+def test_reference_aes_blocks(library, reference):
+    vectors = reference_vectors(reference, "aes-128", "key", "plaintext", "ciphertext")
+    for key, block, encrypted in vectors:
         assert library.call("aes_ctr", key, block, bytes(16)) == encrypted
 
 
-def test_reference_hmac(library):
-    for key, message, tag in reference_vectors("hmac-sha256", "key", "message", "tag"):
+def test_reference_hmac(library, reference):
+    for key, message, tag in reference_vectors(reference, "hmac-sha256", "key", "message", "tag"):
         assert library.call("hmac_sha256", key, message) == tag
 
 

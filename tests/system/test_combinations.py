@@ -11,7 +11,7 @@ import pytest
 from sealmote.home.runtimes import Runtime
 from sealmote.home.settings import Agreement, Cipher, Curve, Transport
 from sealmote.nodes import launch
-from support import ROOT, reference
+from support import ROOT
 from support.commands import Background, eventually, exported, refusal, report
 
 KEYS = ("transport", "agreement", "curve", "cipher")
@@ -70,8 +70,8 @@ def test_the_emulated_esp32_has_the_memory_that_flash_expects():
     assert len(result.stdout.splitlines()) == 1 + 32 + 3
 
 
-def test_a_real_week_comes_out_of_the_emulated_board_whole(home, serve):
-    week = reference("data/bme280/indoor_7days.csv")
+def test_a_real_week_comes_out_of_the_emulated_board_whole(home, serve, reference):
+    week = reference / "data/bme280/indoor_7days.csv"
     home.add_node("attic", {})
     report(home, "node", "run", "attic", "--runtime", "esp8266", "--interval", 0, "--replay", week)
     recorded = list(csv.DictReader(week.read_text().splitlines()))

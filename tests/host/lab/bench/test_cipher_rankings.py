@@ -14,7 +14,7 @@ from sealmote.lab.bench.ciphers.measurement import Measurement
 from sealmote.lab.bench.ciphers.merit import EQUAL, Metrics
 from sealmote.lab.bench.ciphers.rows import UNITS, grouped, row_of
 from sealmote.lab.bench.ciphers.targets import TARGETS
-from support import ROOT, reference
+from support import ROOT
 
 LEVELS = list(recommend.LEVEL_BITS)
 
@@ -45,8 +45,8 @@ def test_the_published_figures_give_the_published_order(number):
     assert published.rank_correlation(ours, table.merit) >= 0.98
 
 
-def test_the_shipped_figures_are_the_papers():
-    with reference("published/dinu2019_results.csv").open() as file:
+def test_the_shipped_figures_are_the_papers(reference):
+    with (reference / "published/dinu2019_results.csv").open() as file:
         theirs = list(csv.DictReader(file))
     with (ROOT / "host/sealmote/lab/bench/ciphers/dinu2019.csv").open() as file:
         for ours, source in zip(csv.DictReader(file), theirs, strict=True):

@@ -7,7 +7,6 @@ from sealnode.classic import wire
 from sealnode.classic.node import plaintext
 from sealnode.protocol.backlog import Backlog
 from sealnode.protocol.frames import Rejected
-from support import reference
 
 GOOD = {
     "cipher": "00",
@@ -18,8 +17,8 @@ GOOD = {
 }
 
 
-def test_every_recorded_exchange_decrypts_to_its_reading():
-    exchanges = json.loads(reference("classic/exchanges.json").read_text())
+def test_every_recorded_exchange_decrypts_to_its_reading(reference):
+    exchanges = json.loads((reference / "classic/exchanges.json").read_text())
     assert len(exchanges) == 16
     for each in exchanges:
         curve = each["curve"].replace("curve", "x")

@@ -6,7 +6,6 @@ import pytest
 
 from sealmote.lab.report import models, published, results
 from sealmote.lab.report.models import EQ5, EQ6, EQ7, Point
-from support import reference
 
 KEY_BITS = {"aes128": 128, "aes192": 192, "aes256": 256, "chacha20": 256}
 CIPHER_TERMS = {"t0": 0.04, "a": 300, "b": 90, "d": 0.001, "e": -0.2}
@@ -53,8 +52,8 @@ def cell(point, sent_bytes=None, **changes):
     return filled(results.Cell, **given | changes)
 
 
-def test_the_packaged_table_has_the_papers_figures():
-    rows = list(csv.DictReader(reference("published/silva2023_results.csv").open()))
+def test_the_packaged_table_has_the_papers_figures(reference):
+    rows = list(csv.DictReader((reference / "published/silva2023_results.csv").open()))
     assert len(rows) == len(published.cells()) == 72
     for row in rows:
         curve = {"Curve25519": "x25519", "P-521": "p521", "": "p521"}[row["curve"]]
