@@ -1,7 +1,7 @@
 """Tables for a terminal of 80 columns."""
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from rich import box
@@ -11,19 +11,31 @@ from rich.text import Text
 
 from sealnode.boards.base import STARVED_BYTES
 
+from .common import console
+
 MISSING = "-"
 _RUNTIMES = {"emulated": "on an emulated board", "host": "on a computer"}
 _SENSORS = {"simulated": "a simulated sensor", "replay": "replayed readings"}
 Row = Mapping[str, Any]
 
 
-def table(*headings: str, text_columns: int = 1) -> Table:
+def table(
+    *headings: str, rows: Iterable[Iterable[object]] = (), text_columns: int | Container[int] = 1
+) -> Table:
+    """Text is set left, and figures right. `text_columns` is how many lead, or else which."""
+    left = range(text_columns) if isinstance(text_columns, int) else text_columns
     made = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for index, heading in enumerate(headings):
-        made.add_column(
-            heading, justify="left" if index < text_columns else "right", overflow="fold"
-        )
+        made.add_column(heading, justify="left" if index in left else "right", overflow="fold")
+    for row in rows:
+        made.add_row(*(MISSING if cell is None else str(cell) for cell in row))
     return made
+
+
+def show(
+    *headings: str, rows: Iterable[Iterable[object]], text_columns: int | Container[int] = 1
+) -> None:
+    console.print(table(*headings, rows=rows, text_columns=text_columns))
 
 
 def number(value: float | None, places: int = 0, scale: float = 1) -> str:

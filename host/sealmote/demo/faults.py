@@ -17,7 +17,7 @@ from ..support.errors import UserError
 from ..support.listening import reserved
 from .lossy_link import LossyLink
 from .nodes import DemoNode
-from .parts import Served, flag
+from .parts import KillablePart, flag
 from .schedule import Fault
 
 _POLL_S = 0.1
@@ -28,7 +28,9 @@ _EMPTY_WAIT_S = 60
 class Stage:
     """`events` has each fault of the schedule, with `struck_s`: when it struck, if it did."""
 
-    def __init__(self, gateway: Served, observer: Served, tell: Callable[[str], None]) -> None:
+    def __init__(
+        self, gateway: KillablePart, observer: KillablePart, tell: Callable[[str], None]
+    ) -> None:
         self.gateway, self._observer = gateway, observer
         self.events: list[dict[str, Any]] = []
         self.links: dict[str, list[LossyLink]] = defaultdict(list)
@@ -153,7 +155,10 @@ async def staging(home: Home, seed: int, tell: Callable[[str], None]) -> AsyncIt
         serve, ports = home.settings().serve, {}
         for key, asked in ("http_port", serve.http_port), ("mqtt_port", serve.mqtt_port):
             _, ports[key] = stack.enter_context(reserved(serve.listen, asked, flag(key)))
-        gateway, observer = Served(home, Part.GATEWAY, ports), Served(home, Part.OBSERVER, ports)
+        gateway, observer = (
+            KillablePart(home, Part.GATEWAY, ports),
+            KillablePart(home, Part.OBSERVER, ports),
+        )
         for part in gateway, observer:
             stack.push_async_callback(part.close)
             await part.start()

@@ -1,10 +1,6 @@
 """The host side as two `sealmote serve` processes, so that each can be killed."""
 
 import asyncio
-import json
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -12,8 +8,8 @@ from typing import Any
 import psutil
 
 from ..home.folder import Home
+from ..home.serve_process import ServeProcess
 from ..home.settings import Part
-from ..support import processes
 from ..support.errors import UserError
 
 _START_S = 60
@@ -24,65 +20,44 @@ def flag(key: str) -> str:
     return "--" + key.replace("_", "-")
 
 
-class Served:
+class KillablePart:
     """`where` is what `serve --json` printed. Every start takes the same `ports`."""
 
     def __init__(self, home: Home, part: Part, ports: Mapping[str, int]) -> None:
         self.where: dict[str, Any] = {}
-        self._home, self._part, self._ports = home, part, ports
-        self._process: asyncio.subprocess.Process | None = None
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (`close` closes it)
+        self._home = home
+        self._options = ["--only", part, *(f"{flag(key)}={port}" for key, port in ports.items())]
+        self._serve: ServeProcess | None = None
+        self._is_up = False
 
     async def start(self) -> None:
         """A restart is tried again, as systemd would: the broker may be down at that moment."""
-        command = [sys.executable, "-m", "sealmote", "serve", "--json", "--only", self._part]
-        command += ["--home", str(self._home.folder)]
-        for key, port in self._ports.items():
-            command += [flag(key), str(port)]
         deadline = time.monotonic() + (_START_S if self.where else 0)
-        while not await self._try(command):
-            if time.monotonic() > deadline:
-                raise self._failure("did not start")
-            await asyncio.sleep(_RETRY_S)
+        while not self._is_up:
+            await self.close()
+            self._serve = ServeProcess(self._home, *self._options)
+            try:
+                self.where, self._is_up = await asyncio.to_thread(self._serve.await_ready), True
+            except UserError:
+                if time.monotonic() > deadline:
+                    raise
+                await asyncio.sleep(_RETRY_S)
 
     def check(self) -> None:
-        if self._process and self._process.returncode is not None:
-            raise self._failure("stopped by itself")
+        if self._serve and self._is_up:
+            self._serve.check()
 
     async def kill(self) -> None:
         self.check()
-        process, self._process = self._process, None
-        if process:
-            process.kill()
-            await process.wait()
+        if self._serve and self._is_up:
+            self._serve.process.kill()
+            await self.close()
 
     def children(self) -> list[psutil.Process]:
         self.check()
-        return psutil.Process(self._process.pid).children() if self._process else []
+        return self._serve.process.children() if self._serve and self._is_up else []
 
     async def close(self) -> None:
-        if self._process:
-            await processes.end(self._process)
-        self._log.close()
-
-    async def _try(self, command: list[str]) -> bool:
-        process = await asyncio.create_subprocess_exec(
-            *processes.tethered(command),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            start_new_session=True,
-        )
-        assert process.stdout
-        try:
-            if line := await process.stdout.readline():
-                self.where, self._process = json.loads(line), process
-        finally:
-            if self._process is not process:
-                await processes.end(process)
-        return bool(line)
-
-    def _failure(self, what: str) -> UserError:
-        self._log.seek(0)
-        lines = self._log.read().decode(errors="replace").splitlines() or ["it said nothing"]
-        return UserError(f"the {self._part} {what}: {lines[-1].removeprefix('error: ')}")
+        serve, self._serve, self._is_up = self._serve, None, False
+        if serve:
+            await asyncio.to_thread(serve.close)

@@ -1,17 +1,15 @@
 """How a board reaches the home: Wi-Fi, this machine's address, and a `serve` to report to."""
 
 import socket
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import tomlkit
 
 from ...home.folder import Home
+from ...home.serve_process import ServeProcess
 from ...home.settings import NetworkSettings, NodeSettings, Settings, Transport
-from ...support import checked_toml, processes
+from ...support import checked_toml
 from ...support.errors import UserError
 from ...support.files import read_text, write_private
 from ..provisioning import from_elsewhere, is_own, nodes_broker
@@ -149,24 +147,6 @@ def served(home: Home) -> Iterator[bool]:
     if is_served(home):
         yield False
         return
-    command = [sys.executable, "-m", "sealmote", "serve", "--json", "--home", str(home.folder)]
-    with (
-        tempfile.TemporaryFile("w+") as log,
-        subprocess.Popen(
-            processes.tethered(command),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=log,
-            start_new_session=True,
-        ) as process,
-    ):
-        try:
-            assert process.stdout
-            if not process.stdout.readline():
-                process.wait()
-                log.seek(0)
-                cause = log.read().strip().rpartition("\n")[2].removeprefix("error: ")
-                raise UserError(f"`sealmote serve` did not start: {cause}")
-            yield True
-        finally:
-            process.terminate()
+    with ServeProcess(home) as serve:
+        serve.await_ready()
+        yield True
