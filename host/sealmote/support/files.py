@@ -1,13 +1,25 @@
 """Reading the text files that people edit, and writing files that a crash cannot tear."""
 
-import codecs
+import math
 import os
 import tempfile
 from pathlib import Path
 
+import charset_normalizer
+
 from .errors import UserError
 
 _LARGEST_TEXT_BYTES = 4 << 20
+# A settings file holds passwords, which a guess at its code page could change unnoticed.
+_SETTINGS_ENCODINGS = ["utf_8", "utf_16"]
+
+
+def encoding_of(content: bytes, candidates: list[str]) -> str | None:
+    """The likeliest of those that can decode it, however unlike prose the result is."""
+    match = charset_normalizer.from_bytes(
+        content, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False
+    ).best()
+    return match.encoding if match else None
 
 
 def read_text(path: Path) -> str:
@@ -16,13 +28,10 @@ def read_text(path: Path) -> str:
         raw = file.read(_LARGEST_TEXT_BYTES + 1)
     if len(raw) > _LARGEST_TEXT_BYTES:
         raise UserError(f"{path} is over 4 MB; check that it is the file you meant")
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = raw.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise UserError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    if not (encoding := encoding_of(raw, _SETTINGS_ENCODINGS)):
+        line = raw.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise UserError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8")
+    return raw.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_private(path: Path, content: str | bytes) -> None:

@@ -49,6 +49,14 @@ SAME = {
     "joined files": PLAIN.replace("\n-", "\n\ufeff" + HEAD + "-"),
     "other columns": "node,PRESSURE_HPA,note,Temperature_C,humidity_pct\n"
     '#1,982.45,"two\nlines",20.79,43.86\n#2,1013.25,,-5.5,NA\n',
+    "bare names": "temperature,humidity,pressure\n" + BODY,
+    "units in cells": HEAD + "20.79°C,43.86%,982.45 hPa\n-5.5 °C,,1013.25 mbar\n",
+    "row of units": "Temperature,Humidity,Pressure\n°C,%RH,hPa\n" + BODY,
+    "units twice": HEAD + "(°C),(%),(hPa)\n" + BODY,
+    "our name beside a bare one": "temperature,"
+    + HEAD
+    + "".join(f"70,{line}" for line in BODY.splitlines(keepends=True)),
+    "joined, with trailing separators": HEAD + BODY.replace("\n", ",\n" + HEAD),
     "unnamed last column": HEAD.replace("\n", ",\n") + BODY.replace("\n", ",x\n"),
 }
 
@@ -56,6 +64,11 @@ SAME = {
 @pytest.mark.parametrize("name", SAME)
 def test_variations_read_alike(tmp_path, name):
     assert read(tmp_path, SAME[name]) == VALUES
+
+
+def test_a_file_with_one_quantity_and_wordy_times_is_split_as_its_header_is(tmp_path):
+    content = "time," + HEAD + "Mar 2 2026 09:15,20.5,,\n" * 2
+    assert read(tmp_path, content) == [(2050, None, None)] * 2
 
 
 def test_limits_and_zero_are_values(tmp_path):
@@ -71,9 +84,11 @@ def test_limits_and_zero_are_values(tmp_path):
     [
         ("", "line 1: no header"),
         (BODY, "line 1: no header"),
-        (b"PK\x03\x04\x00\xff\xfe", "line 1: no header"),
+        (b"PK\x03\x04\x00\xff\xfe", "a workbook or an archive"),
         (HEAD, "no readings"),
         (PLAIN.replace("_c", "_f"), "line 1: no column temperature_c"),
+        ("temperature,humidity,pressure\n°F,%,hPa\n" + BODY, "line 2: no column temperature_c"),
+        (PLAIN + "70°F,40,1000\n", "line 4: temperature_c '70°F' is not a number of degC"),
         ("humidity_pct," + PLAIN, "line 1: more than one column is named humidity_pct"),
         (PLAIN + "\n20,40,101325\n", "line 5: pressure_hpa '101325' is outside"),
         (PLAIN + "85.01,40,1000\n", "line 4: temperature_c '85.01' is outside"),
@@ -85,7 +100,7 @@ def test_limits_and_zero_are_values(tmp_path):
         (PLAIN + "20,40\n", "line 4: the header has 3 cells and this row has 2"),
         (PLAIN + "20,5,400,\n", "line 4: the header has 3 cells and this row has 4"),
         (HEAD + "20,5,400,1000\n", "line 2: the header has 3 cells and this row has 4"),
-        (PLAIN + '20,40,"1000\n' + BODY, "line 4: .*check the row's quotes"),
+        (PLAIN + '20,40,"1000\n' + BODY, "line 4: .*check the quotes"),
     ],
 )
 def test_a_bad_file_gets_one_line_and_writes_nothing(tmp_path, content, message):

@@ -9,8 +9,8 @@ import numpy as np
 
 from ....home.folder import Home
 from ....store import database
-from ....support.errors import UserError
-from .log import Chunks, LogError
+from ....support.errors import ContentError, UserError
+from .log import Chunks
 
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
@@ -56,7 +56,7 @@ def in_utc(chunks: Chunks, zone: tzinfo) -> Chunks:
             wall = _EPOCH + int(at[first]) * _MICROSECOND
             earlier, later = _offsets(wall, zone)
             if earlier < later:
-                raise LogError(_unclear(wall, zone, "--zone"))
+                raise ContentError(_unclear(wall, zone, "--zone"))
             if earlier == later:
                 second_time = False
             elif latest_us is None:
@@ -67,7 +67,7 @@ def in_utc(chunks: Chunks, zone: tzinfo) -> Chunks:
             at[first:end] -= (later if second_time else earlier) // _MICROSECOND
         yield chunk._replace(at=at)
     if undecided:
-        raise LogError(_unclear(undecided, zone, "--zone"))
+        raise ContentError(_unclear(undecided, zone, "--zone"))
 
 
 def _offsets(wall: datetime, zone: tzinfo) -> tuple[timedelta, timedelta]:

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....support.errors import ContentError
+from ....support.user_csv.table import Layout
 from . import names, numbers, times
-from .layout import Column, Layout, candidates, only
-from .log import Findings, Floats, Hints, LogError
+from .header import Column, candidates, only
+from .log import Findings, Floats, Hints
 
 Rows = list[list[str]]
 Pick = Callable[[list[str]], str]
@@ -27,7 +29,7 @@ class Columns:
     def __init__(self, layout: Layout, sample: Rows, hints: Hints, findings: Findings) -> None:
         self._layout, self._sample, self._hints, self._findings = layout, sample, hints, findings
         if not layout.header and not hints.current:
-            raise LogError(
+            raise ContentError(
                 "no header names a time, a voltage or a current; if it is a power log, name its"
                 " columns, as in --time 1:s --voltage 2:V --current 3:A"
             )
@@ -82,7 +84,7 @@ class Columns:
         values = _finite(read(self._sample))
         if not len(values):
             shown = self._cells(column)[0][:40]
-            raise LogError(
+            raise ContentError(
                 f"{shown!r} in {column.title} is not a time that can be read; write times as"
                 " 2026-03-02T09:15:00, or give --time COLUMN or --interval S"
             )
@@ -186,6 +188,6 @@ def _is_plausible(values: Floats, quantity: str) -> bool:
     return not len(known) or bool(np.quantile(known, 0.99) <= _MOST_BARE[quantity])
 
 
-def _no_unit(column: Column, quantity: str) -> LogError:
+def _no_unit(column: Column, quantity: str) -> ContentError:
     choices = " or ".join(f"--{quantity} {unit}" for unit in list(names.UNITS[quantity])[:3])
-    return LogError(f"{column.title} states no known unit of {quantity}; give {choices}")
+    return ContentError(f"{column.title} states no known unit of {quantity}; give {choices}")

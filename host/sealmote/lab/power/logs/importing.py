@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from ....home.folder import Home
-from ....support.errors import UserError
+from ....support.errors import ContentError, UserError
 from .. import store
 from ..samples import Samples
 from . import shizuku, staging, summary, table
 from .alignment import Alignment, in_utc
-from .log import MOST_AMPS, MOST_VOLTS, Chunks, Findings, Hints, LogError
+from .log import MOST_AMPS, MOST_VOLTS, Chunks, Findings, Hints
 from .pace import Pace
 from .spool import Spool
 
@@ -39,7 +39,7 @@ def import_log(
             findings = _read(path, hints, spool)
             log = _Log(path, hints, findings, spool)
             return _store(home, log, node, alignment, Path(folder, "staged.sqlite"))
-        except LogError as error:
+        except ContentError as error:
             raise UserError(f"{path}: {error}") from None
 
 
@@ -59,13 +59,13 @@ def _read(path: Path, hints: Hints, spool: Spool) -> Findings:
         if findings.unreadable > max(spool.rows, _PATIENCE_ROWS):
             break
     if findings.unreadable > spool.rows:
-        raise LogError(
+        raise ContentError(
             f"most rows are unreadable or past {MOST_VOLTS} V or {MOST_AMPS} A, first"
             f" {findings.first_unreadable}; check the separator, or give --time, --voltage and"
             " --current as COLUMN:UNIT"
         )
     if spool.rows < 2:
-        raise LogError("fewer than two rows of samples, so no energy; check the file")
+        raise ContentError("fewer than two rows of samples, so no energy; check the file")
     if spool.newest_first:
         findings.warnings.append("The newest row comes first, so the log was read from its end.")
     return findings
@@ -92,9 +92,11 @@ def _store(
     recording = store.Recording(node, "import", log.path.name, None, findings.digest, aligned)
     totals = staging.stage(staged, recording, placed, pace.longest_step_us)
     if pace.backward * 2 > log.spool.rows:
-        raise LogError("most rows go back in time; sort it, or split it where its clock restarts")
+        raise ContentError(
+            "most rows go back in time; sort it, or split it where its clock restarts"
+        )
     if not totals.covered_us:
-        raise LogError("every step between rows is a gap; give a larger --max-step")
+        raise ContentError("every step between rows is a gap; give a larger --max-step")
 
     told = summary.warnings(findings, pace, totals, aligned)
     outcome = staging.outcome(old, recording, totals)
@@ -142,7 +144,7 @@ def _on_clock(log: _Log, alignment: Alignment) -> tuple[Chunks, bool]:
         return in_utc(log.spool.chunks(), alignment.zone), True
     if alignment.zone and alignment.start_at is None:
         if clock == "elapsed":
-            raise LogError("it has no date, so --zone cannot place it; give --start TIME too")
+            raise ContentError("it has no date, so --zone cannot place it; give --start TIME too")
         log.findings.warnings.append("Its times state their own zone, so --zone was not used.")
     return log.spool.chunks(), clock == "instant"
 
@@ -157,7 +159,9 @@ def _start_at(
     if dated:
         return first_at + alignment.offset_us
     if alignment.offset_us:
-        raise LogError("--offset has nothing to count from; give --run, --experiment or --start")
+        raise ContentError(
+            "--offset has nothing to count from; give --run, --experiment or --start"
+        )
     return None
 
 

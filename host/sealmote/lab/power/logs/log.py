@@ -18,10 +18,6 @@ MOST_VOLTS = 300
 MOST_AMPS = 100
 
 
-class LogError(Exception):
-    """A cause and a next step, which lack only the file's name."""
-
-
 @dataclass(frozen=True)
 class Hints:
     """The options that settle how a log is read."""

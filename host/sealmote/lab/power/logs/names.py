@@ -1,8 +1,9 @@
 """What a column's name says about its quantity and its unit."""
 
 import re
-import unicodedata
 from typing import NamedTuple
+
+from ....support.user_csv.cells import plain
 
 # In seconds, volts, amperes and watts
 UNITS = {
@@ -41,11 +42,6 @@ class Meaning(NamedTuple):
     rank: int  # 3 names only this quantity, 2 says more, 1 has just its unit, 0 is another one
     unit: str | None
     bare: bool  # it has nothing that might be a unit which we do not know
-
-
-def plain(text: str) -> str:
-    text = unicodedata.normalize("NFKD", text.strip()).replace("\u03bc", "u")
-    return "".join(each for each in text if not unicodedata.combining(each)).lower()
 
 
 def unit_of(text: str, quantity: str) -> str | None:

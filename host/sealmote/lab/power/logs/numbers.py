@@ -7,17 +7,12 @@ from contextlib import suppress
 
 import numpy as np
 
+from ....support.errors import ContentError
+from ....support.user_csv.cells import as_literal, split_unit
 from . import names
-from .log import Floats, LogError
+from .log import Floats
 
 _EITHER = re.compile(r"[+\u2212-]?[1-9]\d{0,2}[.,]\d{3}(\s*[^\W\d]+)?")  # as in 1,234
-_SUFFIXED = re.compile(r"(.*\d)\s*([^\W\d]+)")
-_NUMBER = {
-    mark: re.compile(
-        rf"[+-]?(\d*|[1-9]\d{{0,2}}([{other}\s'\u2019]\d{{3}})+)([{mark}]\d*)?([eE][+-]?\d+)?"
-    )
-    for mark, other in (".,", ",.")
-}
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -33,8 +28,9 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 def unit_in(cells: Iterable[str], quantity: str) -> str | None:
     """The first unit that follows a number, as in "71 mA"."""
-    matches = (_SUFFIXED.fullmatch(cell.strip()) for cell in cells)
-    return next(filter(None, (names.unit_of(each[2], quantity) for each in matches if each)), None)
+    return next(
+        filter(None, (names.unit_of(split_unit(cell)[1], quantity) for cell in cells)), None
+    )
 
 
 class Numbers:
@@ -61,21 +57,16 @@ class Numbers:
         for cell in cells:
             # Thousands of volts or amperes are out of range, so there a point is decimal.
             if _EITHER.fullmatch(cell.strip()) and ("," in cell or self._unit not in ("V", "A")):
-                raise LogError(
+                raise ContentError(
                     f"the {self._quantity} {cell.strip()} may have decimals or thousands;"
                     " name the decimal mark with --decimal point or --decimal comma"
                 )
         return "." if self._unit in ("V", "A") else None
 
     def _one(self, cell: str) -> float:
-        number, scale = names.plain(cell).replace("\u2212", "-"), 1.0
-        if suffixed := _SUFFIXED.fullmatch(number):
-            number, unit = suffixed[1], names.unit_of(suffixed[2], self._quantity)
-            if not unit or not self._unit:
+        (number, suffix), scale = split_unit(cell), 1.0
+        if suffix:
+            if not self._unit or not (unit := names.unit_of(suffix, self._quantity)):
                 return math.nan
             scale = names.UNITS[self._quantity][unit] / names.UNITS[self._quantity][self._unit]
-        mark = self.mark or "."
-        if _NUMBER[mark].fullmatch(number):
-            with suppress(ValueError):
-                return float(re.sub(rf"[^\deE{mark}+-]", "", number).replace(",", ".")) * scale
-        return math.nan
+        return float(as_literal(number, self.mark or ".") or "nan") * scale

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ....support.errors import ContentError
 from ..samples import Samples
-from .log import Chunks, LogError
+from .log import Chunks
 
 _GAP_STEPS = 5
 _LEAST_GAP_US = 1_000_000  # a computer that stamps the rows can stall for less than this
@@ -16,7 +17,9 @@ class Pace:
         steps = np.diff(sample.at)
         forward = steps[steps > 0]
         if not len(forward):
-            raise LogError("its time stands still; give the time between rows with --interval S")
+            raise ContentError(
+                "its time stands still; give the time between rows with --interval S"
+            )
         usual_us = int(np.quantile(forward, 0.9, method="lower"))
         self.longest_step_us = (
             round(max_step_s * 1e6) if max_step_s else max(_GAP_STEPS * usual_us, _LEAST_GAP_US)
@@ -40,7 +43,7 @@ class Pace:
             held = Samples._make(column[last:] for column in joined)
             self._passed_at = int(joined.at[last - 1]) if last else self._passed_at
             if len(held.at) > 1_000_000:
-                raise LogError("a million rows share one time; give --interval S")
+                raise ContentError("a million rows share one time; give --interval S")
             if last:
                 yield self._distinct(Samples._make(c[:last] for c in joined), held.at[0], is_first)
                 is_first = False

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from ....support.errors import ContentError
 from ..samples import Samples
-from .log import Chunks, Findings, Hints, LogError, in_range
+from .log import Chunks, Findings, Hints, in_range
 
 _MAGIC = b"\x42\x76"
 _MARKER = b"\xff\x00\x00\x20"
@@ -28,7 +29,9 @@ def is_recording(path: Path) -> bool:
 
 def read(path: Path, hints: Hints, findings: Findings) -> Chunks:
     if hints != Hints(max_step_s=hints.max_step_s):
-        raise LogError("a .ShizukuRec has fixed columns and units; leave out the options for CSV")
+        raise ContentError(
+            "a .ShizukuRec has fixed columns and units; leave out the options for CSV"
+        )
     findings.columns = {
         "time": "the recording's milliseconds, as elapsed time",
         "voltage": "the recording's first channel, in V",
@@ -37,7 +40,7 @@ def read(path: Path, hints: Hints, findings: Findings) -> Chunks:
     with path.open("rb") as file:
         file.seek(_HEADER_BYTES)
         if file.read(len(_MARKER)) != _MARKER:
-            raise LogError(
+            raise ContentError(
                 "not a .ShizukuRec with the channels voltage, current, D+ and D-;"
                 " export it as CSV from the meter's program"
             )

@@ -1,29 +1,35 @@
 """Reads a CSV log, a chunk at a time."""
 
-import csv
 from collections.abc import Iterator
-from itertools import chain, islice
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
+from ....support.errors import ContentError
+from ....support.user_csv import table
+from ....support.user_csv.table import Layout, Row
 from ..samples import Samples
-from . import text
+from . import header, names
 from .columns import Columns, Rows
-from .layout import HEAD_LINES, Layout, find
-from .log import Chunks, Findings, Hints, LogError, in_range
+from .log import Chunks, Findings, Hints, in_range
 
 _CHUNK_ROWS = 5000
 _LATEST_US = 4e15  # the year 2096
 
 
 def read(path: Path, hints: Hints, findings: Findings) -> Chunks:
-    lines = text.lines(path)
-    head = list(islice(lines, HEAD_LINES))
-    layout = find(head, hints)
-    chunks = _rows(chain(head[layout.first_line :], lines), layout, findings)
+    is_unit = partial(names.unit_of, quantity="current")
+    layout, source = table.read(path, partial(header.count_names, hints=hints), is_unit)
+    if not layout.values:
+        raise ContentError(
+            f"not a log: its first {table.HEAD_LINES} lines have no rows of numbers;"
+            " give a CSV file or a .ShizukuRec"
+        )
     columns, before = None, 0
-    for rows in chunks:
+    while chunk := [row for _, row in islice(source, _CHUNK_ROWS)]:
+        rows = list(_whole_rows(chunk, layout, findings))
         if not rows:
             yield Samples.of([])  # so that the caller can give up early
             continue
@@ -44,32 +50,16 @@ def read(path: Path, hints: Hints, findings: Findings) -> Chunks:
         yield Samples(np.rint(at[good]).astype(np.int64), volts[good], amps[good])
 
 
-def _rows(lines: Iterator[str], layout: Layout, findings: Findings) -> Iterator[Rows]:
-    """Leaves out blank rows, comments, the header again, and rows whose cells may have moved."""
-    source = text.cells(lines, layout.separator)
-    header, width = layout.header, layout.width
-    named = len(header) or width
-    try:
-        while chunk := list(islice(source, _CHUNK_ROWS)):
-            kept = []
-            for row in chunk:
-                first = row[0] if row else ""
-                if not first[:1].isdigit():
-                    bare = [cell.strip() for cell in row]
-                    # A spreadsheet's #N/A begins as a comment does, but in a whole row.
-                    comment = first.startswith("#") and len(row) != width
-                    if not any(bare) or bare == header or comment:
-                        continue
-                if len(row) > named and "".join(row[named:]).strip():
-                    findings.skip(1, f"{_shown(row, layout)}, with more cells than the header")
-                elif len(row) >= min(width, named):
-                    kept.append(row if len(row) >= width else row + [""] * (width - len(row)))
-                else:
-                    findings.skip(1, _shown(row, layout))
-            yield kept
-    except csv.Error as error:
-        line = layout.first_line + getattr(source, "line_num", 0)
-        raise LogError(f"line {line}: {error}; check the quotes there and above") from None
+def _whole_rows(rows: Rows, layout: Layout, findings: Findings) -> Iterator[Row]:
+    """Leaves out those whose cells may have moved."""
+    width, named = layout.width, len(layout.header) or layout.width
+    for row in rows:
+        if len(row) > named and "".join(row[named:]).strip():
+            findings.skip(1, f"{_shown(row, layout)}, with more cells than the header")
+        elif len(row) >= min(width, named):
+            yield row if len(row) >= width else row + [""] * (width - len(row))
+        else:
+            findings.skip(1, _shown(row, layout))
 
 
 def _shown(row: list[str], layout: Layout) -> str:

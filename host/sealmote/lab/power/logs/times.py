@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from .log import Clock, Floats, LogError
+from ....support.errors import ContentError
+from .log import Clock, Floats
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATED = re.compile(
@@ -82,7 +83,7 @@ class Durations:
         has_hours = any(each["h"] for each in times)
         self._ends_in_minutes = unit in ("min", "h") and not has_hours
         if times and not has_hours and not unit and all(each["s"].isdigit() for each in times):
-            raise LogError(
+            raise ContentError(
                 f"the time {times[0][0]} may end in minutes or seconds; give --time min or --time s"
             )
         self.form = "h:mm:ss" if has_hours else "h:mm" if self._ends_in_minutes else "mm:ss"
@@ -119,6 +120,6 @@ def _is_day_first(dates: list[re.Match[str]]) -> bool:
         return day_first
     if dates[0]["mark"] == "." and not month_first:  # no country puts the month first with dots
         return True
-    raise LogError(
+    raise ContentError(
         f"{dates[0][0]} may have the day or the month first; give --dates dmy or --dates mdy"
     )

@@ -1,0 +1,1 @@
+"""Reads CSV as people, loggers and spreadsheets write it. The caller names its columns."""
