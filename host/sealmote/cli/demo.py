@@ -124,10 +124,11 @@ def _insist_on_exactly_once(summary: dict[str, Any]) -> None:
 
 def _lab(home: Home, runtimes: dict[str, Runtime], duration: float, as_json: bool) -> None:
     from ..demo.lab import lab_plan, run_lab
+    from ..lab.experiment.runner import check_finished
 
     plan = lab_plan(home, duration)
     with experiment.showing(plan, as_json) as show:
         state = asyncio.run(run_lab(home, plan, runtimes, show, partial(_tell, as_json)))
     if as_json:
         print_json(state)
-    experiment.conclude(state)
+    check_finished(state)

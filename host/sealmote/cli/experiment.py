@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.console import Group
@@ -11,23 +11,12 @@ from rich.live import Live
 from rich.text import Text
 
 from ..home.folder import Home
-from ..home.settings import ServeSettings
-from ..lab.experiment import plan as plans
-from ..lab.experiment.plan import Plan
-from ..support.errors import UserError
 from ..support.logs import start_logging
-from ..support.processes import interruption
 from . import tables
-from .common import (
-    HERE,
-    HomeOption,
-    JsonOption,
-    Listen,
-    Port,
-    console,
-    print_json,
-    serve_settings,
-)
+from .common import HERE, HomeOption, JsonOption, Listen, Port, console, print_json, serve_settings
+
+if TYPE_CHECKING:
+    from ..lab.experiment.plan import Plan
 
 app = typer.Typer(help="Run a plan on the lab nodes.", rich_markup_mode=None)
 PlanArgument = Annotated[str, typer.Argument(metavar="PLAN", help="A TOML file, paper or compare.")]
@@ -45,61 +34,37 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Host the home and take its lab nodes through a plan. Run it again to resume."""
+    from ..lab.experiment import plan as plans
+    from ..lab.experiment import runner
+
     opened, loaded = Home.open(home), plans.load(plan)
     ports = serve_settings(opened, listen, http_port, mqtt_port)
     start_logging()
     with showing(loaded, as_json) as show:
-        state = asyncio.run(_run(opened, loaded, ports, dashboard_port, show))
+        state = asyncio.run(runner.run(opened, loaded, ports, dashboard_port, show))
     if as_json:
         print_json(state)
-    conclude(state)
+    runner.check_finished(state)
     if not as_json:
         print("Next: sealmote report" + ("" if home == HERE else f" --home {home}"))
-
-
-async def _run(
-    home: Home,
-    plan: Plan,
-    ports: ServeSettings,
-    dashboard_port: int | None,
-    show: Callable[[State], None],
-) -> State:
-    from ..lab.experiment import runner
-    from ..serve import offering_dashboard
-
-    with interruption() as interrupted:
-        async with (
-            runner.conducting(home, plan, ports) as (host, meters),
-            offering_dashboard(home, host.broker, dashboard_port),
-        ):
-            return await runner.follow(home, plan, meters, [interrupted, host.failed], show)
 
 
 @app.command()
 def status(plan: PlanArgument, home: HomeOption = HERE, as_json: JsonOption = False) -> None:
     """Show how far a plan has come, or what it would take."""
+    from ..lab.experiment import plan as plans
     from ..lab.experiment import runner
 
-    loaded, opened = plans.load(plan), Home.open(home)
-    state = runner.status(opened, loaded) if runner.begun(opened, loaded) else None
-    if not state:
-        left_s = len(loaded.cells()) * loaded.blocks * loaded.times_ms()[1] // 1000
-        state = {"experiment": loaded.name, "finished": False, "seconds_left": left_s, "nodes": []}
+    loaded = plans.load(plan)
+    state = runner.status(Home.open(home), loaded)
     if as_json:
         print_json(state)
     else:
         console.print(_table(loaded, state))
 
 
-def conclude(state: State) -> None:
-    if not state["finished"]:
-        silent = ", ".join(node["node"] for node in state["nodes"] if node["silent"])
-        cause = f"no word from {silent}; check its power and Wi-Fi, then" if silent else "stopped;"
-        raise UserError(f"{cause} run the same command to resume")
-
-
 @contextmanager
-def showing(plan: Plan, as_json: bool) -> Iterator[Callable[[State], None]]:
+def showing(plan: "Plan", as_json: bool) -> Iterator[Callable[[State], None]]:
     """A live table on a terminal. A log file gets a line whenever a trial ends."""
     if as_json:
         yield lambda _: None
@@ -124,7 +89,7 @@ def showing(plan: Plan, as_json: bool) -> Iterator[Callable[[State], None]]:
         live.stop()
 
 
-def _table(plan: Plan, state: State) -> Group:
+def _table(plan: "Plan", state: State) -> Group:
     stage = "finished" if state["finished"] else f"{_span(state['seconds_left'])} left"
     title = f"{plan.name}: {len(plan.cells())} cells in {plan.blocks} blocks, {stage}"
     if not state["nodes"]:

@@ -2,9 +2,6 @@
 
 import asyncio
 import logging
-import math
-import time
-from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -13,16 +10,13 @@ import typer
 from rich.live import Live
 
 from ..home.folder import Home
-from ..support.errors import UserError
 from ..support.logs import start_logging
-from ..support.processes import interruption
 from . import power_import, tables
 from .common import HERE, HomeOption, JsonOption, console, print_json, seconds
 from .tables import number
 
 if TYPE_CHECKING:
-    from ..lab.power.meter import Opener
-    from ..lab.power.recorder import Recorder, Status
+    from ..lab.power.recorder import Status
 
 app = typer.Typer(help="Record a USB meter, or import its log.", rich_markup_mode=None)
 _REFRESH_S = 0.25
@@ -50,28 +44,26 @@ def record(
     as_json: JsonOption = False,
 ) -> None:
     """Record a meter, until Ctrl-C."""
-    from ..lab.power.meters import choice
+    from ..lab.power import command
 
-    opened = Home.open(home)
-    if node is not None:
-        opened.node(node)
-    if raw and opened.owns(raw):
-        raise UserError(f"{raw} is one of the home's own files; choose another --raw")
+    live = Live(console=console, auto_refresh=False, transient=True)
+    is_live = console.is_terminal and not as_json
+
+    def show(status: "Status") -> None:
+        if is_live:
+            live.start()
+            live.update(_read_out(status), refresh=True)
+        else:
+            _log.info("%s", _read_out(status))
+
     start_logging()
-    opener = choice.opener(meter, port, raw)
-    limit_s = math.inf if duration is None else duration
-    live = console.is_terminal and not as_json
-    recorder = asyncio.run(_record(opened, node, opener, limit_s, live))
-
+    every_s = _REFRESH_S if is_live else _LINE_EVERY_S
+    work = command.record(Home.open(home), node, meter, port, raw, duration, show, every_s)
+    try:
+        recorder = asyncio.run(work)
+    finally:
+        live.stop()
     status = recorder.status()
-    if status.unstored_s:
-        cause = status.fault or "the store was full or locked for hours, which is marked as a gap"
-        raise UserError(
-            f"{status.unstored_s:,.1f} s of the {status.measured_s:,.1f} s measured"
-            f" ({status.wh:.6g} Wh in all) were not stored: {cause}"
-        )
-    if not status.measured_s:
-        raise UserError(f"nothing was measured: {status.fault or 'record for longer'}")
     mean_w = status.wh * 3600 / status.measured_s
     if as_json:
         about = {"recordings": recorder.recordings, "node": node, "meter": recorder.model.title}
@@ -80,29 +72,6 @@ def record(
     else:
         ids = " and ".join(map(str, recorder.recordings))
         print(f"Stored as recording {ids}: {_totals(status)}, at a mean of {mean_w:.4g} W.")
-
-
-async def _record(
-    home: Home, node: str | None, opener: "Opener", limit_s: float, live: bool
-) -> "Recorder":
-    from ..lab.power.recorder import recording
-
-    with interruption() as interrupted, ExitStack() as exits:
-        recorder = exits.enter_context(recording(home.power_file, node, opener))
-        _log.info("%s: recording; Ctrl-C stops it", recorder.model.title)
-        shown = Live(console=console, auto_refresh=False, transient=True)
-        if live:
-            exits.enter_context(shown)
-        end = time.monotonic() + limit_s
-        while True:
-            wait_s = min(_REFRESH_S if live else _LINE_EVERY_S, end - time.monotonic())
-            await asyncio.wait([interrupted], timeout=max(wait_s, 0))
-            if interrupted.done() or time.monotonic() >= end:
-                return recorder
-            if live:
-                shown.update(_read_out(recorder.status()), refresh=True)
-            else:
-                _log.info("%s", _read_out(recorder.status()))
 
 
 def _read_out(status: "Status") -> str:
@@ -116,7 +85,7 @@ def _read_out(status: "Status") -> str:
 def _totals(status: "Status") -> str:
     return (
         f"{status.wh * 1000:,.3f} mWh and {status.ah * 1000:,.3f} mAh"
-        f" in {status.measured_s:,.1f} s, {status.gaps} gap{'s' * (status.gaps != 1)}"
+        f" in {status.measured_s:,.1f} s, {status.gaps} gap{'' if status.gaps == 1 else 's'}"
     )
 
 
@@ -136,24 +105,17 @@ def list_recordings(home: HomeOption = HERE, as_json: JsonOption = False) -> Non
     if not found:
         print("No recordings yet. Next: sealmote power record, or sealmote power import FILE")
         return
-    shown = tables.table(
-        "id", "node", "from", "began (UTC)", "seconds", "mWh", "mAh", "gaps", text_columns=4
-    )
-    for row in found:
-        began = tables.MISSING if row["aligned"] else "not aligned"
-        if row["aligned"] and row["started_at"] is not None:
-            began = f"{datetime.fromtimestamp(row['started_at'] / 1e6, UTC):%Y-%m-%d %H:%M:%S}"
-        shown.add_row(
-            str(row["id"]),
-            row["node"] or tables.MISSING,
-            "a simulated meter" if row["source"] == "simulated" else row["meter"],
-            began,
-            number(row["measured_s"], 1),
-            number(row["wh"], 3, 1000),
-            number(row["ah"], 3, 1000),
-            number(row["gaps"]),
-        )
-    console.print(shown)
+    headings = "id", "node", "from", "began (UTC)", "seconds", "mWh", "mAh", "gaps"
+    tables.show(*headings, rows=map(_listed, found), text_columns=4)
+
+
+def _listed(row: tables.Row) -> list[object]:
+    began = None if row["aligned"] else "not aligned"
+    if row["aligned"] and row["started_at"] is not None:
+        began = f"{datetime.fromtimestamp(row['started_at'] / 1e6, UTC):%Y-%m-%d %H:%M:%S}"
+    source = "a simulated meter" if row["source"] == "simulated" else row["meter"]
+    totals = number(row["measured_s"], 1), number(row["wh"], 3, 1000), number(row["ah"], 3, 1000)
+    return [row["id"], row["node"], source, began, *totals, number(row["gaps"])]
 
 
 RecordingId = Annotated[
@@ -181,11 +143,7 @@ def assign(
 
 
 @app.command()
-def remove(
-    recording: RecordingId,
-    home: HomeOption = HERE,
-    as_json: JsonOption = False,
-) -> None:
+def remove(recording: RecordingId, home: HomeOption = HERE, as_json: JsonOption = False) -> None:
     """Delete a recording for good. A log can then be imported again."""
     from ..lab.power import store
 

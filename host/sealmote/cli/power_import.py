@@ -1,15 +1,12 @@
 """`sealmote power import`."""
 
-import math
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from ..home.folder import Home
-from ..support.errors import UserError
 from .common import HERE, HomeOption, JsonOption, choice, print_json, seconds
 
 _OUTCOMES = {
@@ -18,16 +15,6 @@ _OUTCOMES = {
     "moved": "Imported already, so that recording was moved and nothing was added.",
     "replaced": "Imported already with other options, so that recording was replaced.",
 }
-
-
-class Decimal(StrEnum):
-    point = "point"
-    comma = "comma"
-
-
-class Dates(StrEnum):
-    dmy = "dmy"
-    mdy = "mdy"
 
 
 def _text(flag: str, metavar: str, help_text: str) -> Any:
@@ -51,8 +38,8 @@ def import_log(
     interval: Annotated[
         float | None, seconds("--interval", "Between rows, if no column has the time.", 1e-6, 86400)
     ] = None,
-    decimal: Annotated[Decimal | None, choice("The decimal mark.")] = None,
-    dates: Annotated[Dates | None, choice("The order of day and month.")] = None,
+    decimal: Annotated[Literal["point", "comma"] | None, choice("The decimal mark.")] = None,
+    dates: Annotated[Literal["dmy", "mdy"] | None, choice("The order of day and month.")] = None,
     max_step: Annotated[
         float | None, seconds("--max-step", "A longer step between rows is a gap.", 1e-6)
     ] = None,
@@ -74,18 +61,12 @@ def import_log(
     from ..lab.power.logs import alignment, importing
     from ..lab.power.logs.log import Hints
 
-    if volts is not None and math.isnan(volts):
-        raise UserError("--volts is not a number; give one, as in --volts 3.3")
     opened = Home.open(home)
-    if node is not None:
-        opened.key_path(node)  # refuses what cannot be a node's name
-    mark = {Decimal.point: ".", Decimal.comma: ",", None: None}[decimal]
-    day_first = dates == Dates.dmy if dates else None
+    mark = {"point": ".", "comma": ",", None: None}[decimal]
+    day_first = dates == "dmy" if dates else None
     hints = Hints(time, voltage, current, volts, interval, mark, day_first, max_step)
     place = alignment.from_options(opened, zone, start, run, experiment, offset)
     result = importing.import_log(opened, file, node, hints, place)
-    if node is not None and node not in opened.settings().nodes:
-        result.warnings.append(f"No node is called {node} yet; `sealmote node list` shows them.")
     if as_json:
         print_json(asdict(result))
         return

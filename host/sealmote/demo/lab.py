@@ -13,7 +13,7 @@ from ..lab.experiment import runner
 from ..lab.experiment.plan import SIMULATED, NodeMeter, Plan
 from ..nodes import launch
 from ..outputs.dashboard.service import dashboard
-from ..store import database
+from ..store import database, experiments
 from ..support.processes import interruption
 
 _log = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ def lab_plan(home: Home, seconds: float) -> Plan:
     """The paper's plan in four short blocks, with a simulated meter on each node."""
     paper = plans.load_shipped("paper")
     with database.reading(home.store_file) as db:
-        (earlier,) = db.execute("SELECT count(*) FROM experiments").fetchone()
+        earlier = len(experiments.by_name(db))
     trial_s = max(seconds / (4 * len(paper.cells())), 0.5)
     matrix = [
         each.model_copy(update={"interval_s": [min(trial_s / 4, 0.25)]}) for each in paper.matrix

@@ -52,10 +52,12 @@ class Trials:
         order: Iterable[tuple[str, int, int]],
         times_ms: tuple[int, int],
     ) -> int:
-        """`header` is the experiment's row. `order` gives node, block and a cell's index."""
+        """`header` is name, plan, seed, version and start. `order` gives node, block and cell."""
         db = self._db
-        experiment = db.execute("INSERT INTO experiments VALUES (NULL, ?, ?, ?, ?, ?)", header)
-        query = f"INSERT INTO cells VALUES (NULL, ?{', ?' * len(Cell._fields)})"
+        query = "INSERT INTO experiments (name, plan, seed, version, started_at) VALUES (?,?,?,?,?)"
+        experiment = db.execute(query, header)
+        columns, marks = ", ".join(Cell._fields), ", ?" * len(Cell._fields)
+        query = f"INSERT INTO cells (experiment_id, {columns}) VALUES (?{marks})"
         ids = [db.execute(query, (experiment.lastrowid, *cell)).lastrowid for cell in cells]
         db.executemany(
             "INSERT INTO trials (node, block, cell_id, warmup_ms, duration_ms) VALUES (?,?,?,?,?)",

@@ -36,7 +36,7 @@ def recording(home: Home, plan: Plan, nodes: Sequence[str]) -> Iterator[Meters]:
     """Refuses a meter that cannot be opened. A later fault only shows in its status."""
     openers = {}
     for node in plan.meters:
-        with _blamed(node):
+        with _errors_naming(node):
             if node not in nodes:
                 raise UserError(f"is not a node of this plan; use {', '.join(nodes)}")
             openers[node] = _opener(home, plan, node)
@@ -44,7 +44,7 @@ def recording(home: Home, plan: Plan, nodes: Sequence[str]) -> Iterator[Meters]:
         recorders = {}
         for node, opener in openers.items():
             simulated = plan.meters[node].meter == SIMULATED
-            with _blamed(node):
+            with _errors_naming(node):
                 recorders[node] = stack.enter_context(
                     recorder.recording(
                         home.power_file, node, opener, "simulated" if simulated else "meter"
@@ -61,7 +61,7 @@ def _opener(home: Home, plan: Plan, node: str) -> Opener:
 
 
 @contextmanager
-def _blamed(node: str) -> Iterator[None]:
+def _errors_naming(node: str) -> Iterator[None]:
     try:
         yield
     except UserError as error:

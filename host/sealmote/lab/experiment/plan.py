@@ -53,51 +53,34 @@ class Matrix(Section):
             if min(self.payload_bytes or [_CLASSIC_PAYLOAD_BYTES]) < _CLASSIC_PAYLOAD_BYTES:
                 raise ValueError("payload_bytes: classic needs 128 or more")
             for transport in self.transport:
-                if (
-                    self.agreement
-                    and (needed := _classic_agreement(transport)) not in self.agreement
-                ):
+                needed = _classic_agreement(transport)
+                if self.agreement and needed not in self.agreement:
                     raise ValueError(f"agreement: classic over {transport} is always {needed}")
         return self
 
     def cells(self) -> list[Cell]:
-        cells = []
-        for (
-            profile,
-            transport,
-            agreement,
-            curve,
-            cipher,
-            size,
-            interval_s,
-            mhz,
-        ) in itertools.product(
+        cells, unset = [], (None,)
+        settings = itertools.product(
             self.profile,
             self.transport,
             self.agreement or [Agreement.STATIC],
             self.curve,
             self.cipher,
-            _or_unset(self.payload_bytes),
-            self.interval_s,
-            _or_unset(self.cpu_mhz),
-        ):
-            cell = Cell(
-                profile, transport, agreement, curve, cipher, size, round(interval_s * 1000), mhz
-            )
-            if profile is Profile.PLAIN:
+            self.payload_bytes or unset,
+            [round(interval_s * 1000) for interval_s in self.interval_s],
+            self.cpu_mhz or unset,
+        )
+        for cell in map(Cell._make, settings):
+            if cell.profile is Profile.PLAIN:
                 cell = cell._replace(agreement=None, curve=None, cipher=None)
-            elif profile is Profile.CLASSIC:
-                cell = cell._replace(agreement=_classic_agreement(transport))
+            elif cell.profile is Profile.CLASSIC:
+                cell = cell._replace(agreement=_classic_agreement(cell.transport))
             cells.append(cell)
         return list(dict.fromkeys(cells))
 
 
-def _or_unset(values: Sequence[int] | None) -> Sequence[int | None]:
-    return values or (None,)
-
-
-def _classic_agreement(transport: Transport) -> Agreement:
-    return Agreement.EPHEMERAL if transport is Transport.HTTP else Agreement.STATIC
+def _classic_agreement(transport: str) -> Agreement:
+    return Agreement.EPHEMERAL if transport == Transport.HTTP else Agreement.STATIC
 
 
 class NodeMeter(Section):
@@ -106,8 +89,8 @@ class NodeMeter(Section):
 
     @field_validator("meter")
     @classmethod
-    def _is_known(cls, given: str) -> str:
-        if (name := given.strip().lower()) == SIMULATED:
+    def _is_known(cls, text: str) -> str:
+        if (name := text.strip().lower()) == SIMULATED:
             return name
         from ..power.meters.choice import NAMES
 
@@ -122,7 +105,7 @@ class NodeMeter(Section):
         return self
 
 
-def _check_apart(meters: dict[str, NodeMeter]) -> None:
+def _check_one_meter_each(meters: dict[str, NodeMeter]) -> None:
     real = [(node, each) for node, each in meters.items() if each.meter != SIMULATED]
     for (other, second), (node, first) in itertools.permutations(real, 2):
         if not first.port and first.meter == second.meter:
@@ -158,7 +141,7 @@ class Plan(Section):
             raise ValueError(f"blocks: cells times blocks is over {_MOST_TRIALS:,}; use fewer")
         if self.nodes and len(set(self.nodes)) < len(self.nodes):
             raise ValueError("nodes: names one twice")
-        _check_apart(self.meters)
+        _check_one_meter_each(self.meters)
         return self
 
     def cells(self) -> list[Cell]:
@@ -178,9 +161,9 @@ class Plan(Section):
         return round(self.warmup_s * 1000), round((self.warmup_s + self.cell_s) * 1000)
 
 
-def load(given: str) -> Plan:
+def load(text: str) -> Plan:
     """A file, or the name of a plan that comes with Sealmote."""
-    return checked_toml.load(Plan, Path(given)) if Path(given).is_file() else load_shipped(given)
+    return checked_toml.load(Plan, Path(text)) if Path(text).is_file() else load_shipped(text)
 
 
 def load_shipped(name: str) -> Plan:

@@ -10,17 +10,20 @@ from sealnode import VERSION
 
 from ...home.folder import Home
 from ...home.settings import Profile, ServeSettings
-from ...serve import Host, hosting
-from ...store import database
+from ...serve import Host, hosting, offering_dashboard
+from ...store import database, experiments
 from ...store.progress import progress
 from ...store.writer import Writer
 from ...support.clocks import wall_clock_us
 from ...support.errors import UserError
+from ...support.processes import interruption
 from .meters import Meters, recording
 from .plan import Plan
 
 _log = logging.getLogger(__name__)
 _REFRESH_S = 0.5
+State = dict[str, Any]  # as `experiment status --json` prints it
+Show = Callable[[State], None]
 
 
 class Lab(NamedTuple):
@@ -28,9 +31,17 @@ class Lab(NamedTuple):
     meters: Meters
 
 
-def status(home: Home, plan: Plan) -> dict[str, Any] | None:
+def status(home: Home, plan: Plan) -> State:
+    """How far it has come, or else what it would take. Refuses a plan that has changed."""
+    if _experiment_id(home, plan):
+        return _progress(home, plan)
+    left_s = len(plan.cells()) * plan.blocks * plan.times_ms()[1] // 1000
+    return {"experiment": plan.name, "finished": False, "seconds_left": left_s, "nodes": []}
+
+
+def _progress(home: Home, plan: Plan) -> State:
     with database.reading(home.store_file) as db:
-        return progress(db, plan.name, wall_clock_us())
+        return progress(db, plan.name, wall_clock_us()) or {}
 
 
 def _nodes(home: Home, plan: Plan) -> list[str]:
@@ -50,7 +61,7 @@ def _nodes(home: Home, plan: Plan) -> list[str]:
     return names
 
 
-def _fixed(plan: Plan) -> dict[str, Any]:
+def _fixed_keys(plan: Plan) -> dict[str, Any]:
     """What a resumed plan must keep. A meter's port can change whenever it is plugged in."""
     meters = {f"meters.{node}.meter": each.meter for node, each in plan.meters.items()}
     return {key: value for key, value in plan if key not in ("patience_s", "meters")} | meters
@@ -69,26 +80,24 @@ def _warn_of_clocks(home: Home, plan: Plan, nodes: list[str]) -> None:
         )
 
 
-def begun(home: Home, plan: Plan) -> int | None:
-    """The id of its experiment, if it has one. Refuses a plan that has changed since."""
+def _experiment_id(home: Home, plan: Plan) -> int | None:
+    """None if it has not begun. Refuses a plan that has changed since."""
     with database.reading(home.store_file) as db:
-        row = db.execute("SELECT id, plan FROM experiments WHERE name = ?", (plan.name,)).fetchone()
-    if not row:
-        return None
-    earlier = Plan.model_validate_json(row[1])
-    before, now = _fixed(earlier), _fixed(plan)
+        if not (earlier := experiments.by_name(db).get(plan.name)):
+            return None
+    before, now = _fixed_keys(Plan.model_validate_json(earlier.plan)), _fixed_keys(plan)
     for key in before | now:
         if before.get(key) != now.get(key):
             raise UserError(
                 f"{key}: differs from when {plan.name} began; restore it, or change name"
             )
-    return int(row[0])
+    return earlier.id
 
 
 @asynccontextmanager
 async def conducting(home: Home, plan: Plan, ports: ServeSettings) -> AsyncIterator[Lab]:
     """A plan that cannot run is refused before anything starts."""
-    nodes, earlier = _nodes(home, plan), begun(home, plan)
+    nodes, earlier = _nodes(home, plan), _experiment_id(home, plan)
 
     def prepare(store: Writer) -> None:
         now = wall_clock_us()
@@ -105,19 +114,14 @@ async def conducting(home: Home, plan: Plan, ports: ServeSettings) -> AsyncItera
 
 
 async def follow(
-    home: Home,
-    plan: Plan,
-    meters: Meters,
-    stops: list[asyncio.Future[Any]],
-    show: Callable[[dict[str, Any]], None],
-) -> dict[str, Any]:
+    home: Home, plan: Plan, meters: Meters, stops: list[asyncio.Future[Any]], show: Show
+) -> State:
     """Until the plan is finished, one of `stops` is done, or only silent nodes have work left."""
     # A node may still be in a cell from before a kill, and comes home only when that ends.
     first_due_at = wall_clock_us() + 1000 * plan.times_ms()[1]
     intervals_s = {name: node.interval_s for name, node in home.settings().nodes.items()}
     while True:
-        state = await asyncio.to_thread(status, home, plan)
-        assert state
+        state = await asyncio.to_thread(_progress, home, plan)
         working = [node for node in state["nodes"] if node["block"]]
         for node in state["nodes"]:
             due_at = node["due_at"] or first_due_at + 1e6 * intervals_s.get(node["node"], 0)
@@ -127,3 +131,21 @@ async def follow(
         if all(node["silent"] for node in working) or any(stop.done() for stop in stops):
             return state
         await asyncio.wait(stops, timeout=_REFRESH_S, return_when=asyncio.FIRST_COMPLETED)
+
+
+async def run(
+    home: Home, plan: Plan, ports: ServeSettings, dashboard_port: int | None, show: Show
+) -> State:
+    with interruption() as interrupted:
+        async with (
+            conducting(home, plan, ports) as (host, meters),
+            offering_dashboard(home, host.broker, dashboard_port),
+        ):
+            return await follow(home, plan, meters, [interrupted, host.failed], show)
+
+
+def check_finished(state: State) -> None:
+    if not state["finished"]:
+        silent = ", ".join(node["node"] for node in state["nodes"] if node["silent"])
+        cause = f"no word from {silent}; check its power and Wi-Fi, then" if silent else "stopped;"
+        raise UserError(f"{cause} run the same command to resume")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...store import database
+from ...store import database, radio_use
 from ...support.clocks import wall_clock_us
 from ...support.errors import UserError
 from .meter import MeterError, Model
@@ -24,14 +24,6 @@ _MODEM_SLEEP_A, _RECEIVE_A, _TRANSMIT_A = 0.015, 0.056, 0.170
 _AIR_US_PER_BYTE = 8 / 11  # 802.11b at 11 Mbit/s, the mode of that transmit current
 _READ_S = 0.2
 _LONGEST_READ_US = 5_000_000  # any more means that the computer slept, or its clock was set
-
-_MESSAGES = """
-SELECT m.id, boot_id, received_at,
-    frame_bytes + ifnull(envelope_bytes, 0) + ifnull(handshake_bytes, 0) / 2,
-    max(ifnull(handshake_us, 0), ifnull(node_key_us, 0))
-FROM messages m CROSS JOIN boots b ON b.id = boot_id WHERE m.id > ? AND node = ? ORDER BY m.id
-"""
-_EXCHANGE = "SELECT ifnull(encrypt_us, 0) + ifnull(round_us, 0) FROM messages WHERE id = ?"
 
 
 class _Pulse(NamedTuple):
@@ -49,8 +41,7 @@ class SimulatedMeter:
         self._store_file, self._node = store_file, node
         self._idle_a = _MODEM_SLEEP_A if power_saving else _RECEIVE_A
         with database.reading(store_file) as db:
-            (self._message,) = db.execute("SELECT ifnull(max(id), 0) FROM messages").fetchone()
-        self._boot: int | None = None
+            self._message = radio_use.latest_message(db)
         self._pulses: list[_Pulse] = []
         self._sampled_at = wall_clock_us()
 
@@ -81,14 +72,10 @@ class SimulatedMeter:
 
     def _follow_messages(self) -> None:
         with database.reading(self._store_file) as db:
-            rows = db.execute(_MESSAGES, (self._message, self._node)).fetchall()
-            for message, boot, received_at, sent_bytes, awake_us in rows:
-                # A frame brings the timings of the one before it, so those are charged now.
-                if boot == self._boot:
-                    awake_us += db.execute(_EXCHANGE, (self._message,)).fetchone()[0]
-                self._message, self._boot = message, boot
-                self._add(received_at, round(sent_bytes * _AIR_US_PER_BYTE), _TRANSMIT_A)
-                self._add(received_at, awake_us, _RECEIVE_A)
+            for use in radio_use.since(db, self._node, self._message):
+                self._message = use.message
+                self._add(use.received_at, round(use.sent_bytes * _AIR_US_PER_BYTE), _TRANSMIT_A)
+                self._add(use.received_at, use.awake_us, _RECEIVE_A)
 
     def _add(self, at: int, length_us: int, amps: float) -> None:
         at = max(at, self._pulses[-1].ended_at if self._pulses else self._sampled_at)

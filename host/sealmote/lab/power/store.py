@@ -14,6 +14,10 @@ from .integration import Bin, Gap
 
 _LAYOUT = database.Layout("sealmote.lab.power", application_id=0x53504F57, format=1)  # "SPOW"
 Source = Literal["meter", "import", "simulated"]
+PARTS = {
+    "bins": "started_at, length_us, steps, joules, coulombs, peak_w",
+    "gaps": "started_at, ended_at, cause",
+}
 
 
 class Recording(NamedTuple):
@@ -44,16 +48,17 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def begin(db: sqlite3.Connection, recording: Recording) -> int:
-    return db.execute("INSERT INTO recordings VALUES (NULL,?,?,?,?,?,?)", recording).lastrowid or 0
+    query = f"INSERT INTO recordings ({', '.join(Recording._fields)}) VALUES (?, ?, ?, ?, ?, ?)"
+    return db.execute(query, recording).lastrowid or 0
 
 
 def add(db: sqlite3.Connection, recording: int, parts: Iterable[Bin | Gap]) -> None:
     for part in parts:
-        if isinstance(part, Gap):
-            db.execute("INSERT INTO gaps VALUES (?, ?, ?, ?)", (recording, *part))
-        else:
-            row = (recording, part.started_at, part.ended_at - part.started_at, *part[2:])
-            db.execute("INSERT INTO bins VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        table, row = "gaps", tuple(part)
+        if isinstance(part, Bin):
+            table, row = "bins", (part.started_at, part.ended_at - part.started_at, *part[2:])
+        query = f"INSERT INTO {table} (recording_id, {PARTS[table]}) VALUES (?{', ?' * len(row)})"
+        db.execute(query, (recording, *row))
 
 
 @contextmanager

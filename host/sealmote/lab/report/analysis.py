@@ -1,17 +1,17 @@
 """From a store to the results of a report."""
 
 from collections import Counter
-from dataclasses import replace
+from dataclasses import fields
 from pathlib import Path
 
 from sealnode import VERSION
 
-from ...store import database
-from . import loading, metering
-from .loading import Group
+from ...store import database, measurements
+from ...store.measured import Group, NodeInCell, Span
+from . import metering
 from .power_tally import PowerTally
 from .results import DELAYS, Cell, Results
-from .tally import Span, Tally
+from .tally import Tally, bin_us
 
 _PLANNED = ("payload_bytes", "interval_ms", "cpu_mhz")  # a control matches these, in this order
 
@@ -23,7 +23,7 @@ def analyse(
     battery_mah: float | None = None,
 ) -> Results:
     with database.reading(store_file) as db:
-        source = loading.load(db, experiment)
+        source = measurements.load(db, experiment)
         span = source.span or Span(0, 0)
         tallies = {(g.node, g.id): Tally(g.profile, g.agreement, span) for g in source.groups}
         metered, left_out = metering.measure(power_file, source) if power_file else ([], [])
@@ -46,7 +46,7 @@ def analyse(
             cell = _cell(group, label, tallies[node, group.id], control, against)
             if power := powers.get((node, group.id)):
                 baseline = None if control is None else powers[node, control]
-                cell = replace(cell, power=power.summary(baseline, battery_mah))
+                cell.power = power.summary(baseline, battery_mah)
             cells.append(cell)
     return Results(
         version=VERSION,
@@ -54,7 +54,7 @@ def analyse(
         runs=source.runs,
         started_at=span.started_at if source.span else None,
         ended_at=span.ended_at if source.span else None,
-        bin_us=span.bin_us,
+        bin_us=bin_us(span),
         gaps=source.gaps,
         cells=cells,
         metered=[each for each, _ in metered],
@@ -110,30 +110,18 @@ def _cell(
     idle_us = None
     if busy_us is not None and group.interval_ms is not None:
         idle_us = max(0.0, group.interval_ms * 1000 - busy_us)
+    stored = {each.name: getattr(group, each.name) for each in fields(NodeInCell)}
+    stored["cpu_mhz"] = group.cpu_mhz or (reported_mhz if isinstance(reported_mhz, int) else None)
     return Cell(
-        node=group.node,
-        id=group.id,
+        **stored,
         label=label,
-        profile=group.profile,
-        transport=group.transport,
-        agreement=group.agreement,
-        curve=group.curve,
-        cipher=group.cipher,
-        payload_bytes=group.payload_bytes,
-        interval_ms=group.interval_ms,
-        cpu_mhz=group.cpu_mhz or (reported_mhz if isinstance(reported_mhz, int) else None),
         about=about,
         marks=_marks(group),
         control=control,
-        blocks=group.blocks,
-        analysed_s=group.analysed_s,
         messages=tally.messages,
         readings=tally.readings,
         resends=tally.resends,
         handshakes=tally.handshakes,
-        taken=group.taken,
-        stored=group.stored,
-        lost=group.lost,
         loss=group.lost / group.taken if group.taken and group.lost is not None else None,
         delays={name: tally.summary(name, against) for name in DELAYS},
         transport_clock="ntp" if group.profile == "classic" else "bounded",

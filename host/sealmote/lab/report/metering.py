@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ...store.measured import Source, Span
 from ..power import energy, store
 from ..power.energy import Ledger, Recorded
-from .loading import Source
 from .results import LeftOut, Metered, PowerPoint
-from .tally import BINS, Span
+from .tally import BINS, bin_us
 
 
 def measure(path: Path, source: Source) -> tuple[list[tuple[Metered, Ledger]], list[LeftOut]]:
@@ -28,7 +28,7 @@ def _node(
     span = Span(min(r.started_at for r in recorded), max(r.ended_at for r in recorded))
     if source.experiment and source.span:
         span = source.span
-    edges = [*range(span.started_at, span.ended_at, span.bin_us), span.ended_at]
+    edges = [*range(span.started_at, span.ended_at, bin_us(span)), span.ended_at]
     windows = [w for group in source.groups if group.node == node for w in group.windows]
     ends = [at for window in windows for at in (window.started_at, window.ended_at)]
     ledger = energy.ledger(db, recorded, edges + ends)

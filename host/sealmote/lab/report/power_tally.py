@@ -6,12 +6,11 @@ from functools import reduce
 
 import numpy as np
 
+from ...store.measured import Messages, Window
 from ..power.energy import Energy, Ledger
 from . import metering
-from .loading import Window
 from .results import ENOUGH_COVERAGE, ENOUGH_READINGS, Power
 from .statistics import difference
-from .tally import Messages
 
 
 @dataclass

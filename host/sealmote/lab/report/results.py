@@ -7,6 +7,8 @@ observer's clock. None is a missing value, and is never shown as zero.
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...store.measured import Experiment, Gap, NodeInCell, Run
+
 # The keys of Cell.delays, with their titles. The first five are the paper's.
 DELAYS = {
     "node_key": "Node key",
@@ -140,33 +142,18 @@ class LeftOut:
     reason: str  # with the step that fixes it
 
 
-@dataclass(frozen=True)
-class Cell:
-    """One node in one cell of the plan, or in one setup where there is no experiment."""
+@dataclass(kw_only=True)
+class Cell(NodeInCell):
+    """With its figures. Where no cpu_mhz was planned, it is as the node reports it."""
 
-    node: str
-    id: int  # of the cell or the setup; with `node`, it names this row
     label: str  # the settings in short, and unique for the node
-    profile: str
-    transport: str
-    agreement: str | None
-    curve: str | None
-    cipher: str | None
-    payload_bytes: int | None  # as planned; sizes.payload_bytes is as sent
-    interval_ms: int | None
-    cpu_mhz: int | None  # as planned, or else as the node reports it
     about: dict[str, Any]  # the node's own words: machine, runtime, firmware, backend, sensor...
     marks: list[str]  # of "emulated", "host" and "simulated"; empty on a board with a real sensor
     control: int | None  # the id of this node's cell that it is compared with
-    blocks: int  # trials that were analysed
-    analysed_s: float | None  # their length, without warm-up
     messages: int  # these four are without warm-up
     readings: int
     resends: int
     handshakes: int
-    taken: int | None  # these four are with it
-    stored: int
-    lost: int | None
     loss: float | None  # 0 to 1
     delays: dict[str, Summary | None]  # has every key of DELAYS
     transport_clock: str  # "ntp", whose error is unknown, or "bounded"
@@ -176,38 +163,6 @@ class Cell:
     idle_us: float | None  # the rest of the interval
     series: list[Point]
     power: Power | None = None
-
-
-@dataclass(frozen=True)
-class Gap:
-    kind: str  # "interrupted" or "refused" for a trial, "killed" for a run of the observer
-    cause: str | None
-    node: str | None
-    cell: int | None
-    block: int | None
-    started_at: int | None
-    ended_at: int | None
-
-
-@dataclass(frozen=True)
-class Run:
-    """One start of the observer."""
-
-    started_at: int
-    stopped_at: int | None
-    version: str
-    backend: str
-    broker: str
-
-
-@dataclass(frozen=True)
-class Experiment:
-    name: str
-    seed: int
-    version: str
-    started_at: int
-    plan: dict[str, Any]
-    trials: dict[str, int]  # how many are in each state
 
 
 @dataclass(frozen=True)

@@ -1,32 +1,23 @@
 """Adds up one cell's messages as they stream past."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...store.measured import Messages, Span
 from .results import DELAYS, LEVELS, Point, Sizes, Summary
 from .statistics import Distribution, Floats, difference
-
-Messages = Mapping[str, Floats]  # by column, with NaN for a missing value
 
 _CARRIED = ("frame_bytes", "envelope_bytes", "ack_bytes", "ack_envelope_bytes")
 _SIZES = ("payload_bytes", *_CARRIED, "handshake_bytes")
 BINS = 240
 
 
-@dataclass(frozen=True)
-class Span:
-    """The time that the series covers, in BINS bins."""
-
-    started_at: int
-    ended_at: int
-
-    @property
-    def bin_us(self) -> int:
-        return max(0, self.ended_at - self.started_at) // BINS + 1
+def bin_us(span: Span) -> int:
+    """So that a series covers it in BINS bins."""
+    return max(0, span.ended_at - span.started_at) // BINS + 1
 
 
 @dataclass
@@ -115,7 +106,7 @@ class Tally:
         return (key.mean * key.count + encrypt.mean * self.messages) / self.readings
 
     def series(self) -> list[Point]:
-        width = self._span.bin_us
+        width = bin_us(self._span)
         return [
             Point(
                 middle_at=self._span.started_at + index * width + width // 2,
@@ -143,7 +134,7 @@ class Tally:
         return {block: s.total / s.count for block, s in sorted(self._blocks[name].items())}
 
     def _bin(self, times: Floats, values: Floats, counts: Floats) -> None:
-        places = (times - self._span.started_at) // self._span.bin_us
+        places = (times - self._span.started_at) // bin_us(self._span)
         bins = places.clip(0, BINS - 1).astype(np.intp)
         self._bin_counts += np.bincount(bins, counts, BINS)
         self._bin_totals += np.bincount(bins, values * counts, BINS)

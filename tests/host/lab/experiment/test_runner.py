@@ -37,7 +37,7 @@ def test_a_killed_run_resumes_and_a_changed_plan_is_refused(home, stack, tmp_pat
     home.add_node("sensor", {"lab": True, "interval_s": 0.5})
     first = stack.enter_context(Background(home, "experiment", "run", file))
     stack.enter_context(Background(home, "node", "run", "sensor", "--runtime", "esp8266"))
-    eventually(lambda: (state := status(home, plan)) and state["nodes"][0]["done"] >= 5)
+    eventually(lambda: any(node["done"] >= 5 for node in status(home, plan)["nodes"]))
     os.kill(first.process.pid, signal.SIGKILL)
     eventually(lambda: not is_listening(port))
     before = report(home, "experiment", "status", file)

@@ -7,10 +7,10 @@ import pytest
 
 from host.lab.report import synthetic
 from host.lab.report.synthetic import START, Cell, insert
-from sealmote.lab.report import loading, terminal
+from sealmote.lab.report import terminal
 from sealmote.lab.report.analysis import analyse
 from sealmote.lab.report.statistics import Distribution
-from sealmote.store import database
+from sealmote.store import database, measurements
 
 PLAIN = Cell("plain", "mqtt")
 STATIC = Cell("sealed", "mqtt", "static", "x25519", "chacha20")
@@ -62,7 +62,7 @@ def lab(tmp_path):
 
 @pytest.mark.parametrize("chunk_rows", [2, 1000])
 def test_a_delay_is_summarised_without_warm_up_or_gaps(lab, monkeypatch, chunk_rows):
-    monkeypatch.setattr(loading, "_CHUNK_ROWS", chunk_rows)
+    monkeypatch.setattr(measurements, "_CHUNK_ROWS", chunk_rows)
     cell = lab.cell(PLAIN)
     lab.trial(cell, 1, warm={"transport_us": 9999}, transport_us=[None, None, 10, 30, 20])
     lab.trial(cell, 2, trial={"state": "interrupted", "cause": "silent"}, transport_us=[9999])

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from ....home.folder import Home
-from ....store import database
+from ....store import database, experiments
 from ....support.errors import ContentError, UserError
 from .log import Chunks
 
@@ -38,10 +38,8 @@ def from_options(
     start_at = None
     if start is not None:
         start_at = _start(start, zone)
-    elif run is not None:
-        start_at = _started_at(home, "run", "id", run)
-    elif experiment is not None:
-        start_at = _started_at(home, "experiment", "name", experiment)
+    elif (wanted := experiment if run is None else run) is not None:
+        start_at = _started_at(home, wanted)
     return Alignment(zone, start_at, round((offset_s or 0) * 1e6))
 
 
@@ -111,10 +109,17 @@ def _start(text: str, zone: tzinfo | None) -> int:
     return (moment - _EPOCH.replace(tzinfo=UTC)) // _MICROSECOND
 
 
-def _started_at(home: Home, kind: str, key: str, wanted: object) -> int:
+def _started_at(home: Home, wanted: int | str) -> int:
+    """Of a run, by its number, or of an experiment, by its name."""
     with database.reading(home.store_file) as db:
-        starts = dict(db.execute(f"SELECT {key}, started_at FROM {kind}s ORDER BY id"))
-    if wanted not in starts:
-        latest = ", ".join(map(str, list(starts)[-5:])) or "none"
+        if isinstance(wanted, int):
+            kind, starts = "run", {str(n): at for n, at in experiments.run_starts(db).items()}
+        else:
+            kind, starts = (
+                "experiment",
+                {n: e.started_at for n, e in experiments.by_name(db).items()},
+            )
+    if str(wanted) not in starts:
+        latest = ", ".join(list(starts)[-5:]) or "none"
         raise UserError(f"this home has no {kind} {wanted}; its latest are: {latest}")
-    return int(starts[wanted])
+    return starts[str(wanted)]

@@ -1,5 +1,6 @@
 """Imports a log. The home's store is not written until the whole log has been read and summed."""
 
+import math
 import tempfile
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -25,6 +26,10 @@ _PATIENCE_ROWS = 5000  # unreadable ones, before a file that is mostly such rows
 def import_log(
     home: Home, path: Path, node: str | None, hints: Hints, alignment: Alignment
 ) -> summary.Summary:
+    if hints.volts is not None and math.isnan(hints.volts):
+        raise UserError("--volts is not a number; give one, as in --volts 3.3")
+    if node is not None:
+        home.key_path(node)  # refuses what cannot be a node's name
     if not path.is_file():
         raise UserError(f"{path} is not a file; check the path")
     if path.stat().st_size > _LARGEST_BYTES:
@@ -87,6 +92,7 @@ def _store(
     shift_us = (start_at or 0) - int(opening.at[0])
     placed = (each._replace(at=each.at + shift_us) for each in chain([opening], ordered))
 
+    is_unknown = node is not None and node not in home.settings().nodes
     node = node or (old.node if old else None)
     aligned = start_at is not None
     recording = store.Recording(node, "import", log.path.name, None, findings.digest, aligned)
@@ -112,6 +118,8 @@ def _store(
             told.append(f"It overlaps this node's recording from {', '.join(others[:3])}.")
     if not node:
         told.append("It belongs to no node. Import it again with --node NAME.")
+    if is_unknown:
+        told.append(f"No node is called {node} yet; `sealmote node list` shows them.")
     started = datetime.fromtimestamp(0, UTC) + timedelta(microseconds=totals.started_at)
     return summary.Summary(
         file=str(log.path),

@@ -63,12 +63,9 @@ def commit(path: Path, staged: Path, recording: store.Recording) -> int:
         with store.transaction(db):
             db.execute("DELETE FROM main.recordings WHERE digest = ?", (recording.digest,))
             added = store.begin(db, recording)
-            for table in ("bins", "gaps"):
-                columns = [row[1] for row in db.execute(f"PRAGMA main.table_info({table})")]
-                rest = ", ".join(columns[1:])
-                db.execute(
-                    f"INSERT INTO main.{table} SELECT ?, {rest} FROM staged.{table}", (added,)
-                )
+            for table, columns in store.PARTS.items():
+                copy = f"SELECT ?, {columns} FROM staged.{table}"
+                db.execute(f"INSERT INTO main.{table} (recording_id, {columns}) {copy}", (added,))
     return added
 
 

@@ -1,39 +1,30 @@
-"""A report's queries on the readings' store. Messages come in one pass, a chunk at a time."""
+"""What a report analyses. Messages come in one pass, a chunk at a time."""
 
 import json
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...store import about as stored_about
-from ...support.errors import UserError
-from .results import Experiment, Gap, Run
-from .tally import Messages, Span
+from ..support.errors import UserError
+from . import about, experiments
+from .measured import Experiment, Gap, Group, Messages, Run, Source, Span, Window
 
 _CHUNK_ROWS = 50_000
-_COLUMNS = {
-    **{
-        name: f"m.{name}"
-        for name in (
-            *("received_at", "readings", "resend", "payload_bytes", "frame_bytes"),
-            *("envelope_bytes", "ack_bytes", "ack_envelope_bytes", "handshake_bytes"),
-        )
-    },
-    **{
-        name: f"m.{name}_us"
-        for name in (
-            *("node_key", "encrypt", "transport", "observer_key", "decrypt"),
-            *("handshake", "transport_bound"),
-        )
-    },
-    "round_trip": "m.round_us - m.hold_us",
-}
+_COUNTS = (
+    *("received_at", "readings", "resend", "payload_bytes", "frame_bytes"),
+    *("envelope_bytes", "ack_bytes", "ack_envelope_bytes", "handshake_bytes"),
+)
+_DELAYS = (
+    *("node_key", "encrypt", "transport", "observer_key", "decrypt"),
+    *("handshake", "transport_bound"),
+)
+# The keys of Messages
+_COLUMNS = {name: f"m.{name}" for name in _COUNTS} | {name: f"m.{name}_us" for name in _DELAYS}
+_COLUMNS["round_trip"] = "m.round_us - m.hold_us"
 _SELECTED = ", ".join(_COLUMNS.values())
 _TRIALS = "trials t JOIN cells c ON c.id = t.cell_id AND c.experiment_id = :experiment"
-_FIVE = "profile, transport, agreement, curve, cipher"
+_SUITE = "profile, transport, agreement, curve, cipher"
 # Outside an experiment, a boot counts under its last setup. What a node's newest boot still holds
 # may yet arrive. A classic node does not say how many readings it took.
 _BOOT_COUNTS = """
@@ -47,62 +38,9 @@ LEFT JOIN health h ON h.boot_id = b.id
 """
 
 
-class Window(NamedTuple):
-    """A stretch of time whose energy belongs to one group."""
-
-    started_at: int
-    ended_at: int
-    block: int | None = None
-
-
-@dataclass
-class Group:
-    """One node in one cell or setup: all that is known of it without reading its messages."""
-
-    node: str
-    id: int
-    profile: str
-    transport: str
-    agreement: str | None
-    curve: str | None
-    cipher: str | None
-    payload_bytes: int | None = None
-    interval_ms: int | None = None
-    cpu_mhz: int | None = None
-    descriptions: list[dict[str, Any]] = field(default_factory=list)  # each once, oldest first
-    blocks: int = 0
-    analysed_s: float | None = None
-    stored: int = 0
-    taken: int | None = None
-    lost: int | None = None
-    windows: list[Window] = field(default_factory=list)  # none overlaps another of the node's
-
-    def count(self, taken: int | None, stored: int) -> None:
-        self.stored += stored
-        if taken is not None:
-            self.taken = (self.taken or 0) + taken
-            self.lost = (self.lost or 0) + max(0, taken - stored)
-
-    def describe(self, about: str | None) -> None:
-        description = json.loads(stored_about.description(about) or "null")
-        if isinstance(description, dict) and description not in self.descriptions:
-            self.descriptions.append(description)
-
-
-@dataclass(frozen=True)
-class Source:
-    experiment: Experiment | None
-    span: Span | None
-    runs: list[Run]
-    gaps: list[Gap]
-    groups: list[Group]
-    messages: Iterator[tuple[Group, int | None, Messages]]  # with their block
-    known_nodes: list[str]  # all that the store has, in any experiment or none
-
-
 def load(db: sqlite3.Connection, name: str | None) -> Source:
     """The named experiment, or else the newest, or else every message."""
-    known = dict(db.execute("SELECT name, id FROM experiments ORDER BY id"))
+    known = {name: each.id for name, each in experiments.by_name(db).items()}
     if name is not None and name not in known:
         choice = f"choose from {', '.join(known)}" if known else "it has run none"
         raise UserError(f"this home has no experiment named {name!r}; {choice}")
@@ -124,7 +62,7 @@ def _experiment(db: sqlite3.Connection, experiment_id: int) -> Source:
     groups = {
         (row[0], row[1]): Group(*row)
         for row in rows(
-            f"SELECT DISTINCT node, c.id, {_FIVE}, payload_bytes, interval_ms, cpu_mhz"
+            f"SELECT DISTINCT node, c.id, {_SUITE}, payload_bytes, interval_ms, cpu_mhz"
             f" FROM {_TRIALS} ORDER BY node, c.id"
         )
     }
@@ -137,14 +75,14 @@ def _experiment(db: sqlite3.Connection, experiment_id: int) -> Source:
         group = groups[node, cell]
         group.blocks += 1
         group.analysed_s = (group.analysed_s or 0) + length_ms / 1000
-        group.count(taken, stored.get(trial, 0))
+        _count(group, taken, stored.get(trial, 0))
         done[trial] = group, block
         # A trial is closed only when its count comes, and by then the node has stopped its work.
         if start is not None and ended_at is not None and ended_at > start and length_ms > 0:
             group.windows.append(Window(start, min(ended_at, start + length_ms * 1000), block))
-    for trial, about in rows("SELECT trial_id, about FROM boots WHERE trial_id ORDER BY id"):
+    for trial, column in rows("SELECT trial_id, about FROM boots WHERE trial_id ORDER BY id"):
         if trial in done:
-            done[trial][0].describe(about)
+            _describe(done[trial][0], column)
 
     first, last = rows(
         f"SELECT min(t.started_at), max(coalesce(ended_at, t.started_at)) FROM {_TRIALS}"
@@ -171,7 +109,7 @@ def _experiment(db: sqlite3.Connection, experiment_id: int) -> Source:
 
 
 def _whole_store(db: sqlite3.Connection) -> Source:
-    setups = {row[0]: row[1:] for row in db.execute(f"SELECT id, {_FIVE}, about FROM setups")}
+    setups = {row[0]: row[1:] for row in db.execute(f"SELECT id, {_SUITE}, about FROM setups")}
     nodes = [node for (node,) in db.execute("SELECT DISTINCT node FROM boots ORDER BY node")]
     groups: dict[tuple[str, int], Group] = {}
     times: list[int] = []
@@ -182,9 +120,9 @@ def _whole_store(db: sqlite3.Connection) -> Source:
         " ORDER BY 3"
     ):
         if (node, setup) not in groups:
-            *five, about = setups[setup]
-            groups[node, setup] = Group(node, setup, *five)
-            groups[node, setup].describe(about)
+            *suite, column = setups[setup]
+            groups[node, setup] = Group(node, setup, *suite)
+            _describe(groups[node, setup], column)
         times += first, last
         start = max(first, heard_until.get(node, first))
         if start < last:
@@ -192,7 +130,7 @@ def _whole_store(db: sqlite3.Connection) -> Source:
             heard_until[node] = last
     groups = dict(sorted(groups.items()))
     for node, setup, taken, stored in db.execute(_BOOT_COUNTS):
-        groups[node, setup].count(taken, stored)
+        _count(groups[node, setup], taken, stored)
     span = Span(min(times), max(times)) if times else None
     runs, kills = _runs(db, span)
     cursor = db.execute(
@@ -206,6 +144,19 @@ def _whole_store(db: sqlite3.Connection) -> Source:
         for key, chunk in _chunks(cursor)
     )
     return Source(None, span, runs, kills, list(groups.values()), messages, nodes)
+
+
+def _count(group: Group, taken: int | None, stored: int) -> None:
+    group.stored += stored
+    if taken is not None:
+        group.taken = (group.taken or 0) + taken
+        group.lost = (group.lost or 0) + max(0, taken - stored)
+
+
+def _describe(group: Group, column: str | None) -> None:
+    description = json.loads(about.description(column) or "null")
+    if isinstance(description, dict) and description not in group.descriptions:
+        group.descriptions.append(description)
 
 
 def _runs(db: sqlite3.Connection, span: Span | None) -> tuple[list[Run], list[Gap]]:
