@@ -10,12 +10,12 @@ from . import document, formats, labels, plots, published
 from .delay_sections import SETTING, table
 from .document import Row, Section, Table, Value
 from .formats import duration, percent
-from .labels import PUBLISHED, Named
+from .labels import PUBLISHED, NamedCell
 
 _SIZE_SETTINGS = ("profile", "transport", "agreement", "curve", "payload_bytes", "interval_ms")
 
 
-def _ratios(named: Named) -> tuple[float | None, float | None, float | None]:
+def _ratios(named: NamedCell) -> tuple[float | None, float | None, float | None]:
     """In percent of the payload: by the paper's formula, the frame alone, and all that was sent."""
     cell, sizes = named.cell, named.cell.sizes
     if not (payload := sizes.payload_bytes):
@@ -34,7 +34,7 @@ def _exact_percent(value: float | None) -> str:
     return "" if value is None else f"{value:.5g}%"
 
 
-def size(cells: Sequence[Named]) -> Section:
+def size(cells: Sequence[NamedCell]) -> Section:
     parts = {
         "payload_bytes": "Payload",
         "frame_bytes": "Frame",
@@ -51,7 +51,7 @@ def size(cells: Sequence[Named]) -> Section:
         document.number("Sent ratio", "sent_pct", percent),
     ]
 
-    def values(named: Named) -> list[Value]:
+    def values(named: NamedCell) -> list[Value]:
         return [*(getattr(named.cell.sizes, name) for name in parts), *_ratios(named)]
 
     note = (
@@ -66,18 +66,11 @@ def size(cells: Sequence[Named]) -> Section:
         parts_sent = [(sent, members[0].colour)]
         rows.append(plots.Bar(name, parts_sent, percent(sent), None, _ratios(members[0])[0]))
     keys = labels.profile_keys(shown)
-    keys += [(plots.INK, f"by the formula of {PUBLISHED}")] * any(row.reference for row in rows)
-    heading = plots.Heading(
-        "size-ratio",
-        "Bytes really sent for each payload",
-        labels.caveat(shown),
-        "Ciphers are averaged.",
-    )
-    figures = (
-        [plots.bars(heading, rows, "Size ratio: 100% is the payload alone", percent, keys)]
-        if rows
-        else []
-    )
+    if any(row.reference for row in rows):
+        keys.append((plots.INK, f"by the formula of {PUBLISHED}"))
+    title, axis = "Bytes really sent for each payload", "Size ratio: 100% is the payload alone"
+    heading = plots.Heading("size-ratio", title, labels.caveat(shown), "Ciphers are averaged.")
+    figures = [plots.bars(heading, rows, axis, percent, keys)] if rows else []
     paragraphs = ["Bytes are counted above TCP, so its headers and Wi-Fi's are not in them."]
     if any(named.cell.profile == "classic" for named in cells):
         tables.append(_formula_table())
@@ -102,14 +95,14 @@ def _formula_table() -> Table:
     return Table("size-formula", title, columns, rows, "It prints 322% for P-521.")
 
 
-def _busy_percent(named: Named) -> float | None:
+def _busy_percent(named: NamedCell) -> float | None:
     busy, idle = named.cell.busy_us, named.cell.idle_us
     if busy is None or idle is None or busy + idle <= 0:
         return None
     return 100 * busy / (busy + idle)
 
 
-def processor(cells: Sequence[Named]) -> Section:
+def processor(cells: Sequence[NamedCell]) -> Section:
     rows, shown = [], []
     for named in cells:
         if (share := _busy_percent(named)) is not None:
@@ -126,7 +119,7 @@ def processor(cells: Sequence[Named]) -> Section:
         document.number("Busy share", "busy_pct", percent),
     ]
 
-    def values(named: Named) -> list[Value]:
+    def values(named: NamedCell) -> list[Value]:
         return [named.cell.busy_us, named.cell.idle_us, _busy_percent(named)]
 
     paragraph = (
@@ -137,7 +130,7 @@ def processor(cells: Sequence[Named]) -> Section:
     return Section("processor", "Processor time", [paragraph], figures, [times])
 
 
-def published_power(cells: Sequence[Named]) -> Section:
+def published_power(cells: Sequence[NamedCell]) -> Section:
     paragraphs = ["No meter's recording fits this run, so it has no power figures."]
     papers = {labels.paper_name(paper): paper for named in cells if (paper := named.paper)}
     if not papers:

@@ -7,7 +7,7 @@ from statistics import fmean
 from . import document, formats, labels, plots, published
 from .document import Figure, Row, Section, Table, Value
 from .formats import duration
-from .labels import PUBLISHED, Named
+from .labels import PUBLISHED, NamedCell
 from .results import DELAYS, LEVELS, TOTAL_IS, Results, Summary
 
 SETTING = document.text("Setting", "setting")
@@ -15,14 +15,19 @@ _KEY_SETTINGS = ("profile", "curve", "cpu_mhz")
 _CIPHER_SETTINGS = ("profile", "cipher", "payload_bytes", "cpu_mhz")
 _MOST_TRACES = 4
 FOLD_ROWS = 30
+_FIVE_DELAYS = [document.mean_and_sd(DELAYS[delay], delay, "us") for delay in published.DELAYS]
+_SPREAD = [
+    document.mean_and_sd("Mean ± SD", "delay", "us"),
+    *(document.number(name, f"{name.lower()}_us") for name in ("Median", "p95", "p99")),
+]
 
 
 def table(
     name: str,
     title: str,
     columns: Sequence[document.Column],
-    cells: Sequence[Named],
-    values: Callable[[Named], Sequence[Value]],
+    cells: Sequence[NamedCell],
+    values: Callable[[NamedCell], Sequence[Value]],
     note: str,
     quote: Callable[[published.Cell], Sequence[Value]] | None = None,
 ) -> Table:
@@ -36,7 +41,7 @@ def table(
     return Table(name, title, [SETTING, *columns], rows, note, labels.caveat(cells), folded)
 
 
-def timed(cells: Sequence[Named], delay: str) -> list[tuple[Named, Summary]]:
+def timed(cells: Sequence[NamedCell], delay: str) -> list[tuple[NamedCell, Summary]]:
     return [(named, summary) for named in cells if (summary := named.cell.delays[delay])]
 
 
@@ -51,7 +56,7 @@ def _pooled(summaries: Sequence[Summary]) -> tuple[float, float | None]:
 
 
 def _mean_figure(
-    cells: Sequence[Named], delay: str, title: str, settings: Sequence[str], log: bool
+    cells: Sequence[NamedCell], delay: str, title: str, settings: Sequence[str], log: bool
 ) -> Iterator[Figure]:
     """Pools the cells that agree in the settings on which this delay depends."""
     if not (shown := [named for named, _ in timed(cells, delay)]):
@@ -69,17 +74,15 @@ def _mean_figure(
     keys = labels.profile_keys(shown)
     if devices:
         keys.append((plots.INK, f"{formats.listed(sorted(set(devices)))} in {PUBLISHED}"))
-    note = "A row pools the cells that differ only in other settings." * (len(rows) < len(shown))
+    note = "A row pools the cells that differ only in other settings."
+    note = note if len(rows) < len(shown) else ""
     heading = plots.Heading(delay.replace("_", "-"), title, labels.caveat(shown), note)
-    yield plots.bars(heading, rows, "Mean ± SD" + ", log scale" * log, duration, keys, log)
+    axis = "Mean ± SD, log scale" if log else "Mean ± SD"
+    yield plots.bars(heading, rows, axis, duration, keys, log)
 
 
 def _quoted_delays(paper: published.Cell) -> list[Value]:
     return [v for delay in published.DELAYS for v in paper.delays.get(delay, (None, None))]
-
-
-def _delay_columns() -> list[document.Column]:
-    return [document.mean_and_sd(DELAYS[delay], delay, "us") for delay in published.DELAYS]
 
 
 def _published_table() -> Table:
@@ -91,11 +94,11 @@ def _published_table() -> Table:
     clocks = ", ".join(f"{device} {mhz}" for device, mhz in published.CLOCK_MHZ.items())
     title = f"All six devices of {PUBLISHED}, mean ± SD in µs"
     note = f"Its Tables 4 and 5. Clocks in MHz: {clocks}."
-    return Table("published", title, [SETTING, *_delay_columns(), *energy], rows, note, "", True)
+    return Table("published", title, [SETTING, *_FIVE_DELAYS, *energy], rows, note, "", True)
 
 
-def _five_delays(cells: Sequence[Named]) -> Table:
-    def values(named: Named) -> list[Value]:
+def _five_delays(cells: Sequence[NamedCell]) -> Table:
+    def values(named: NamedCell) -> list[Value]:
         summaries = [named.cell.delays[delay] for delay in published.DELAYS]
         return [v for s in summaries for v in ((s.mean_us, s.sd_us) if s else (None, None))]
 
@@ -103,10 +106,10 @@ def _five_delays(cells: Sequence[Named]) -> Table:
     if any(named.paper for named in cells):
         note += " Rows in italics are its own, from real boards on another network."
     title = "The five delays, mean ± SD in µs"
-    return table("delays", title, _delay_columns(), cells, values, note, _quoted_delays)
+    return table("delays", title, _FIVE_DELAYS, cells, values, note, _quoted_delays)
 
 
-def delays(cells: Sequence[Named]) -> Section:
+def delays(cells: Sequence[NamedCell]) -> Section:
     figures = [
         *_mean_figure(cells, "node_key", "Key agreement on the node", _KEY_SETTINGS, True),
         *_mean_figure(cells, "encrypt", "Encryption on the node", _CIPHER_SETTINGS, False),
@@ -131,7 +134,7 @@ def delays(cells: Sequence[Named]) -> Section:
     return Section("delay", "Delay", paragraphs, figures, tables)
 
 
-def _spread_figure(cells: Sequence[Named], delay: str, title: str) -> Iterator[Figure]:
+def _spread_figure(cells: Sequence[NamedCell], delay: str, title: str) -> Iterator[Figure]:
     if not (summaries := timed(cells, delay)):
         return
     rows = []
@@ -146,39 +149,26 @@ def _spread_figure(cells: Sequence[Named], delay: str, title: str) -> Iterator[F
     yield plots.spreads(heading, rows, axis, duration, labels.profile_keys(shown))
 
 
-def _percentiles(cells: Sequence[Named]) -> Table:
+def _percentiles(cells: Sequence[NamedCell]) -> Table:
     rows = [
-        Row(
-            [named.name, title, s.count, s.mean_us, s.sd_us, s.median_us, s.p95_us, s.p99_us],
-            named.source,
-        )
+        Row([named.name, title, s.count, *s.figures_us], named.source)
         for delay, title in DELAYS.items()
         for named, s in timed(cells, delay)
     ]
     columns = [SETTING, document.text("Delay", "delay"), document.number("Samples", "samples")]
     title = "Percentiles of every delay, in µs"
-    return Table("percentiles", title, columns + _spread_columns(), rows, "",
-                 labels.caveat(cells), True)  # fmt: skip
+    return Table("percentiles", title, columns + _SPREAD, rows, "", labels.caveat(cells), True)
 
 
-def _spread_columns() -> list[document.Column]:
-    return [
-        document.mean_and_sd("Mean ± SD", "delay", "us"),
-        document.number("Median", "median_us"),
-        document.number("p95", "p95_us"),
-        document.number("p99", "p99_us"),
-    ]
-
-
-def spread(cells: Sequence[Named]) -> Section:
-    def values(named: Named) -> list[Value]:
-        cell, s = named.cell, named.cell.delays["total"]
-        total = [s.mean_us, s.sd_us, s.median_us, s.p95_us, s.p99_us] if s else [None] * 5
+def spread(cells: Sequence[NamedCell]) -> Section:
+    def values(named: NamedCell) -> list[Value]:
+        cell, summary = named.cell, named.cell.delays["total"]
+        total = summary.figures_us if summary else [None] * 5
         loss = None if cell.loss is None else 100 * cell.loss
         return [*total, cell.transport_bound_us, cell.taken, cell.lost, loss, cell.resends]
 
     columns = [
-        *_spread_columns(),
+        *_SPREAD,
         document.number("Clock bound", "transport_bound_us"),
         document.number("Taken", "taken"),
         document.number("Lost", "lost"),
@@ -197,7 +187,7 @@ def spread(cells: Sequence[Named]) -> Section:
     return Section("spread", "Spread and loss", [], figures, [totals, _percentiles(cells)])
 
 
-def _key_kind(named: Named) -> plots.Key:
+def _key_kind(named: NamedCell) -> plots.Key:
     """Key agreement is what sets the bands of a trace apart."""
     cell = named.cell
     if cell.agreement != "ephemeral":
@@ -206,11 +196,10 @@ def _key_kind(named: Named) -> plots.Key:
     return colour, f"ephemeral {labels.word('curve', cell.curve)}"
 
 
-def _trace(results: Results, cells: Sequence[Named], name: str, title: str) -> Figure:
+def _trace(results: Results, cells: Sequence[NamedCell], name: str, title: str) -> Figure:
     times = [point.middle_at for named in cells for point in named.cell.series]
     start, end = results.started_at or min(times), results.ended_at or max(times)
-    length = end - start
-    size, unit = (36e8, "Hours") if length > 72e8 else (6e7, "Minutes")
+    size, x_axis = plots.time_axis(start, end)
     series = []
     kinds = list(dict.fromkeys(map(_key_kind, cells)))
     for colour, _ in kinds:
@@ -224,15 +213,14 @@ def _trace(results: Results, cells: Sequence[Named], name: str, title: str) -> F
         for gap in results.gaps
         if gap.started_at is not None and gap.node in nodes
     ]
-    keys = kinds + [(plots.GAP, "gap")] * bool(spans)
+    keys = [*kinds, (plots.GAP, "gap")] if spans else kinds
     note = f"A dot is one setting's mean over {duration(results.bin_us)}."
-    x_axis = f"{unit} since {formats.moment(start)}", formats.number
     heading = plots.Heading(name, title, labels.caveat(cells), note)
     return plots.points(heading, series, x_axis, ("Total delay", duration), keys, spans, True)
 
 
-def over_time(results: Results, cells: Sequence[Named]) -> Section:
-    nodes: dict[str, list[Named]] = {}
+def over_time(results: Results, cells: Sequence[NamedCell]) -> Section:
+    nodes: dict[str, list[NamedCell]] = {}
     for named in cells:
         if named.cell.series:
             nodes.setdefault(named.cell.node, []).append(named)
@@ -250,10 +238,7 @@ def over_time(results: Results, cells: Sequence[Named]) -> Section:
         )
         for gap in results.gaps
     ]  # fmt: skip
-    columns = [
-        document.text(heading, heading.lower())
-        for heading in ("From", "To", "Kind", "Node", "Block", "Cause")
-    ]
+    columns = document.texts("From", "To", "Kind", "Node", "Block", "Cause")
     note = "Interrupted and refused trials are left out of the statistics."
     gaps = Table("gaps", "Gaps", columns, rows, note, labels.caveat(cells), len(rows) > FOLD_ROWS)
     paragraphs = [] if rows else ["No gap was recorded."]

@@ -6,7 +6,7 @@ from . import document, effects, formats, labels
 from .delay_sections import FOLD_ROWS, SETTING, timed
 from .document import Row, Section, Table, Value
 from .findings import INTERVAL
-from .labels import Named
+from .labels import NamedCell
 from .results import DELAYS, Difference
 
 _FIGURES = [
@@ -18,26 +18,17 @@ _FIGURES = [
 
 
 def _figures(found: Difference) -> list[Value]:
-    verdict = "slower" if found.mean > 0 else "faster"
-    if not found.is_clear:
-        verdict = "too few blocks" if found.low is None else "cannot tell"
-    return [found.mean, found.low, found.high, found.blocks, verdict]
+    return [found.mean, found.low, found.high, found.blocks, found.verdict("slower", "faster")]
 
 
-def _by_setting(cells: Sequence[Named]) -> list[Table]:
+def _by_setting(cells: Sequence[NamedCell]) -> list[Table]:
     rows = [
         Row([node, e.one, e.other, DELAYS[e.delay], e.pairs, *_figures(e.difference)], e.source)
         for node in dict.fromkeys(named.cell.node for named in cells)
         for e in effects.of_node([named for named in cells if named.cell.node == node])
     ]
-    columns = [
-        document.text("Node", "node"),
-        SETTING,
-        document.text("Against", "against"),
-        document.text("Delay", "delay"),
-        document.number("Pairs", "pairs"),
-        *_FIGURES,
-    ]
+    columns = document.texts("Node", "Setting", "Against", "Delay")
+    columns += [document.number("Pairs", "pairs"), *_FIGURES]
     title = "What one setting adds, in µs"
     note = (
         "Each row is the mean over pairs of cells that differ in nothing else. Totals are compared "
@@ -46,7 +37,7 @@ def _by_setting(cells: Sequence[Named]) -> list[Table]:
     return [Table("effects", title, columns, rows, note, labels.caveat(cells))] if rows else []
 
 
-def _against_controls(cells: Sequence[Named]) -> list[Table]:
+def _against_controls(cells: Sequence[NamedCell]) -> list[Table]:
     names = {(named.cell.node, named.cell.id): named.name for named in cells}
 
     def rows(delay: str) -> Iterator[Row]:
@@ -55,12 +46,7 @@ def _against_controls(cells: Sequence[Named]) -> list[Table]:
                 control = names.get((named.cell.node, named.cell.control))
                 yield Row([named.name, control, DELAYS[delay], *_figures(found)], named.source)
 
-    columns = [
-        SETTING,
-        document.text("Control", "control"),
-        document.text("Delay", "delay"),
-        *_FIGURES,
-    ]
+    columns = [SETTING, *document.texts("Control", "Delay"), *_FIGURES]
     totals = list(rows("total"))
     parts = [row for delay in DELAYS if delay != "total" for row in rows(delay)]
     return [
@@ -74,14 +60,15 @@ def _against_controls(cells: Sequence[Named]) -> list[Table]:
     ]  # fmt: skip
 
 
-def section(cells: Sequence[Named]) -> Section:
+def section(cells: Sequence[NamedCell]) -> Section:
     controlled = _against_controls(cells)
     tables = _by_setting(cells) + controlled
-    paragraphs = [
+    method = (
         "A block runs every setting once, in random order. Settings are compared block by block, "
         "so a slow hour on the network counts against neither. Each interval stands alone: among "
         "equal settings, about one in twenty will leave out zero."
-    ] * bool(tables)
+    )
+    paragraphs = [method] if tables else []
     if not controlled:
         paragraphs.append(
             "No setting has a control: a plain cell with the same transport, in the same block "

@@ -23,6 +23,11 @@ def text(heading: str, name: str) -> Column:
     return Column(heading, (name,), lambda value: "" if value is None else str(value), False)
 
 
+def texts(*headings: str) -> list[Column]:
+    """Each field is named after its heading."""
+    return [text(heading, heading.lower().replace(" ", "_")) for heading in headings]
+
+
 def number(heading: str, name: str, show: Callable[[Any], str] = formats.number) -> Column:
     return Column(heading, (name,), show)
 

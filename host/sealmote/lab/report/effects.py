@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from . import labels
-from .labels import Named
+from .labels import NamedCell
 from .results import Difference
 from .statistics import difference
 
@@ -47,14 +47,14 @@ class Effect:
     source: str
 
 
-def of_node(cells: Sequence[Named]) -> list[Effect]:
+def of_node(cells: Sequence[NamedCell]) -> list[Effect]:
     """Boards differ too much to be averaged, so the cells must be one node's."""
     found = {question: _effect(question, cells) for question in _QUESTIONS}
     found[_AGREEMENT] = found[_AGREEMENT] or _effect(_CONFOUNDED, cells)
     return [effect for effect in found.values() if effect]
 
 
-def _effect(question: _Question, cells: Sequence[Named]) -> Effect | None:
+def _effect(question: _Question, cells: Sequence[NamedCell]) -> Effect | None:
     if not (pairs := _pairs(question, cells)):
         return None
     first, second = zip(*pairs, strict=True)
@@ -73,8 +73,8 @@ def _effect(question: _Question, cells: Sequence[Named]) -> Effect | None:
     )
 
 
-def _pairs(question: _Question, cells: Sequence[Named]) -> list[tuple[Named, Named]]:
-    levels: dict[object, list[Named]] = {}
+def _pairs(question: _Question, cells: Sequence[NamedCell]) -> list[tuple[NamedCell, NamedCell]]:
+    levels: dict[object, list[NamedCell]] = {}
     for named in cells:
         level = getattr(named.cell, question.setting)
         if level is not None and named.cell.delays[question.delay]:
@@ -84,7 +84,7 @@ def _pairs(question: _Question, cells: Sequence[Named]) -> list[tuple[Named, Nam
         return []
     held = [name for name in labels.SETTINGS if name not in (question.setting, *question.free)]
 
-    def rest(named: Named) -> tuple[object, ...]:
+    def rest(named: NamedCell) -> tuple[object, ...]:
         return tuple(getattr(named.cell, name) for name in held)
 
     others = {rest(named): named for named in reversed(levels[ran[-1]])}
@@ -97,25 +97,25 @@ def _pairs(question: _Question, cells: Sequence[Named]) -> list[tuple[Named, Nam
     return pairs
 
 
-def _key_cost(named: Named) -> tuple[bool, bool]:
+def _key_cost(named: NamedCell) -> tuple[bool, bool]:
     ephemeral = named.cell.agreement == "ephemeral"
     return ephemeral, ephemeral and named.cell.curve == "p521"
 
 
-def _mean_by_block(cells: Sequence[Named], delay: str) -> dict[int, float]:
+def _mean_by_block(cells: Sequence[NamedCell], delay: str) -> dict[int, float]:
     """Only blocks that have every cell, so that each block is the same mix."""
     means = [summary.block_means_us for named in cells if (summary := named.cell.delays[delay])]
     blocks = set(means[0]).intersection(*means)
     return {block: fmean(each[block] for each in means) for block in blocks}
 
 
-def _phrase(question: _Question, named: Named) -> str:
+def _phrase(question: _Question, named: NamedCell) -> str:
     def word(setting: str) -> str:
         return labels.word(setting, getattr(named.cell, setting))
 
     if question.setting == "agreement":
         keys = f"ephemeral {word('curve')} keys" if _key_cost(named)[0] else "a static key"
-        return keys + f" over {word('transport')}" * (question is _CONFOUNDED)
+        return f"{keys} over {word('transport')}" if question is _CONFOUNDED else keys
     if question.setting == "profile" and named.cell.cipher:
         return f"{word('profile')} ({', '.join(map(word, labels.CRYPTOGRAPHY))})"
     return word(question.setting)
@@ -125,7 +125,7 @@ def _size(level: object) -> float:
     return -level if isinstance(level, int) else 0
 
 
-def _distance_from_default(named: Named) -> tuple[bool, ...]:
+def _distance_from_default(named: NamedCell) -> tuple[bool, ...]:
     cell = named.cell
     return (
         cell.agreement != "static",

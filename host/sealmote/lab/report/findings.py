@@ -6,7 +6,7 @@ from statistics import fmean
 from . import effects, formats, labels, plots
 from .document import Figure
 from .formats import duration
-from .labels import Named
+from .labels import NamedCell
 from .results import CONFIDENCE
 
 INTERVAL = f"{CONFIDENCE:.0%} interval"
@@ -27,11 +27,11 @@ _TERMS = {
 }
 
 
-def _timed(cells: Sequence[Named]) -> list[Named]:
+def _timed(cells: Sequence[NamedCell]) -> list[NamedCell]:
     return [named for named in cells if named.cell.delays["total"]]
 
 
-def _featured(cells: Sequence[Named]) -> list[Named]:
+def _featured(cells: Sequence[NamedCell]) -> list[NamedCell]:
     """The cells of one node, a real board if possible. With no experiment, all of them."""
     timed = _timed(cells)
     if not any(named.cell.blocks for named in timed):
@@ -40,22 +40,18 @@ def _featured(cells: Sequence[Named]) -> list[Named]:
     return [named for named in timed if named.cell.node == best.cell.node]
 
 
-def _totals(cells: Sequence[Named]) -> list[float]:
+def _totals(cells: Sequence[NamedCell]) -> list[float]:
     return [mean for named in cells if (mean := named.mean("total")) is not None]
 
 
-def _range(values: Sequence[float]) -> str:
-    return " to ".join(dict.fromkeys(map(duration, (min(values), max(values)))))
-
-
-def headline(cells: Sequence[Named]) -> str:
+def headline(cells: Sequence[NamedCell]) -> str:
     if not (featured := _featured(cells)):
         return "No reading has been timed yet. For a short experiment, run: sealmote demo lab"
     nodes = {named.cell.node for named in _timed(cells)}
     where = ""
     if len({named.cell.node for named in featured}) < len(nodes):
         where = f" on {featured[0].cell.node}, one of {len(nodes)} nodes"
-    span = _range(_totals(featured))
+    span = formats.extent(_totals(featured), duration)
     return f"On average, protecting and delivering a sensor reading took {span}{where}."
 
 
@@ -72,7 +68,7 @@ def _sentence(effect: effects.Effect) -> str:
     return f"{times}: a cost of {gap}."
 
 
-def sentences(cells: Sequence[Named]) -> list[tuple[str, str]]:
+def sentences(cells: Sequence[NamedCell]) -> list[tuple[str, str]]:
     featured = _featured(cells)
     found = [(labels.TITLES[e.setting], _sentence(e)) for e in effects.of_node(featured)]
     if len(featured) > 1 and not any(named.cell.blocks for named in featured):
@@ -84,7 +80,7 @@ def sentences(cells: Sequence[Named]) -> list[tuple[str, str]]:
     return found
 
 
-def terms(cells: Sequence[Named]) -> list[tuple[str, str]]:
+def terms(cells: Sequence[NamedCell]) -> list[tuple[str, str]]:
     featured = _featured(cells)
     used = {word for named in featured for word in (named.cell.profile, named.cell.agreement)}
     found = [(word, meaning) for word, meaning in _TERMS.items() if word in used]
@@ -93,7 +89,7 @@ def terms(cells: Sequence[Named]) -> list[tuple[str, str]]:
     return found
 
 
-def ranking(cells: Sequence[Named]) -> Figure | None:
+def ranking(cells: Sequence[NamedCell]) -> Figure | None:
     """Too many cells for one screen are merged, over the settings that usually matter least."""
     if not (featured := _featured(cells)):
         return None
@@ -103,25 +99,23 @@ def ranking(cells: Sequence[Named]) -> Figure | None:
         if len(groups) > _MOST_ROWS:
             kept.remove(setting)
             before, groups = len(groups), labels.merged(featured, kept)
-            dropped += [plural] * (len(groups) < before)
+            if len(groups) < before:
+                dropped.append(plural)
     rows = []
     for name, members in groups.items():
         totals = _totals(members)
         whisker = (min(totals), max(totals)) if len(totals) > 1 else None
-        rows.append(plots.Bar(name, [(fmean(totals), members[0].colour)], _range(totals), whisker))
+        text = formats.extent(totals, duration)
+        rows.append(plots.Bar(name, [(fmean(totals), members[0].colour)], text, whisker))
     rows.sort(key=lambda row: row.parts[0][0])
-    totals = _totals(featured)
-    log = min(totals) > 0 and max(totals) > 30 * min(totals)
+    log = plots.needs_log_scale(_totals(featured))
     note = "Key agreement, encryption, transport and decryption together."
     if dropped:
         note += f" A range is over {formats.listed(dropped)}."
     nodes = {named.cell.node for named in featured}
-    where = f" on {featured[0].cell.node}" * (len(nodes) == 1)
-    heading = plots.Heading(
-        "ranking",
-        f"Delay for one reading{where}, shortest first",
-        labels.caveat(featured),
-        note + " Neighbours may differ by chance alone.",
-    )
-    axis = "Mean delay" + ", log scale: each step is ten times the last" * log
+    where = f" on {featured[0].cell.node}" if len(nodes) == 1 else ""
+    title = f"Delay for one reading{where}, shortest first"
+    note += " Neighbours may differ by chance alone."
+    heading = plots.Heading("ranking", title, labels.caveat(featured), note)
+    axis = "Mean delay, log scale: each step is ten times the last" if log else "Mean delay"
     return plots.bars(heading, rows, axis, duration, labels.profile_keys(featured), log)

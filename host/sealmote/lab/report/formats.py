@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 
 MINUS = "\N{MINUS SIGN}"
@@ -68,6 +68,11 @@ def moment(microseconds: int | None) -> str:
     if microseconds is None:
         return ""
     return datetime.fromtimestamp(microseconds / 1e6, UTC).strftime("%Y-%m-%d %H:%M:%S UTC")
+
+
+def extent(values: Sequence[float], show: Callable[[float], str]) -> str:
+    """From the least to the most, or one of them if they look alike."""
+    return " to ".join(dict.fromkeys(map(show, (min(values), max(values)))))
 
 
 def count(amount: int, noun: str) -> str:

@@ -7,10 +7,6 @@ from dataclasses import dataclass
 from . import formats, plots, published
 from .results import Cell
 
-SETTINGS = (
-    "profile", "transport", "agreement", "curve", "cipher", "payload_bytes", "interval_ms",
-    "cpu_mhz",
-)  # fmt: skip
 TITLES = {
     "profile": "Profile",
     "transport": "Transport",
@@ -21,6 +17,7 @@ TITLES = {
     "interval_ms": "Interval",
     "cpu_mhz": "CPU clock",
 }
+SETTINGS = tuple(TITLES)
 CRYPTOGRAPHY = ("agreement", "curve", "cipher")
 _WORDS = {
     "mqtt": "MQTT",
@@ -51,7 +48,7 @@ def word(setting: str, value: str | int | None) -> str:
 
 
 @dataclass(frozen=True)
-class Named:
+class NamedCell:
     cell: Cell
     name: str  # only the settings that tell it from the report's other cells
 
@@ -96,7 +93,7 @@ def _varies(cells: Sequence[Cell], setting: str) -> bool:
     return len(values - {None} if setting in CRYPTOGRAPHY else values) > 1
 
 
-def _telling(cells: Sequence[Cell], settings: Sequence[str]) -> list[str]:
+def _distinguishing(cells: Sequence[Cell], settings: Sequence[str]) -> list[str]:
     """Those that vary. A node's name stands for its clock, if it has only one."""
     one_clock = len({(c.node, c.cpu_mhz) for c in cells}) == len({c.node for c in cells})
     varied = [name for name in settings if _varies(cells, name)]
@@ -104,29 +101,30 @@ def _telling(cells: Sequence[Cell], settings: Sequence[str]) -> list[str]:
 
 
 def _names(cells: Sequence[Cell], settings: Sequence[str]) -> list[str]:
-    telling = _telling(cells, settings)
+    distinguishing = _distinguishing(cells, settings)
     several_nodes = _varies(cells, "node")
     names = []
     for cell in cells:
-        words = [word(setting, getattr(cell, setting)) for setting in telling]
+        words = [word(setting, getattr(cell, setting)) for setting in distinguishing]
         if not any(words):
             words = [word(name, getattr(cell, name)) for name in SETTINGS[:5] if name in settings]
-        names.append(f"{cell.node}: " * several_nodes + " ".join(filter(None, words)))
+        name = " ".join(filter(None, words))
+        names.append(f"{cell.node}: {name}" if several_nodes else name)
     return names
 
 
-def name_all(cells: Sequence[Cell]) -> list[Named]:
+def name_all(cells: Sequence[Cell]) -> list[NamedCell]:
     names = _names(cells, SETTINGS)
     uses = Counter(names)
     return [
-        Named(cell, name + f" (cell {cell.id})" * (uses[name] > 1))
+        NamedCell(cell, f"{name} (cell {cell.id})" if uses[name] > 1 else name)
         for cell, name in zip(cells, names, strict=True)
     ]
 
 
-def merged(cells: Sequence[Named], settings: Sequence[str]) -> dict[str, list[Named]]:
+def merged(cells: Sequence[NamedCell], settings: Sequence[str]) -> dict[str, list[NamedCell]]:
     """Each node's cells that agree in these settings, by a name for them."""
-    groups: dict[str, list[Named]] = {}
+    groups: dict[str, list[NamedCell]] = {}
     for named, name in zip(cells, _names([each.cell for each in cells], settings), strict=True):
         groups.setdefault(name, []).append(named)
     return groups
@@ -141,7 +139,7 @@ def shared_settings(cells: Sequence[Cell]) -> str:
     return ", ".join(filter(None, words))
 
 
-def caveat(cells: Sequence[Named]) -> str:
+def caveat(cells: Sequence[NamedCell]) -> str:
     marked = [named for named in cells if named.cell.marks]
     if not marked:
         return ""
@@ -155,6 +153,6 @@ def caveat(cells: Sequence[Named]) -> str:
     )
 
 
-def profile_keys(cells: Sequence[Named]) -> list[plots.Key]:
+def profile_keys(cells: Sequence[NamedCell]) -> list[plots.Key]:
     keys = {named.colour: named.cell.profile for named in cells}
     return list(keys.items()) if len(keys) > 1 else []

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from . import document, formats, labels, models
 from .delay_sections import FOLD_ROWS
 from .document import Row, Section, Table
-from .labels import PUBLISHED, Named
+from .labels import PUBLISHED, NamedCell
 
 _TERMS = ("t0", "a", "b", "d", "e")
 _LARGER_PAYLOAD_BYTES = 1024
 _ESP_CLOCKS_MHZ = (80, 160, 240)
 
 
-def _own_fits(cells: Sequence[Named]) -> list[tuple[models.Fit, str]]:
+def _own_fits(cells: Sequence[NamedCell]) -> list[tuple[models.Fit, str]]:
     return [
         (fit, source)
         for source in dict.fromkeys(named.source for named in cells)
@@ -35,7 +35,7 @@ def _tables(
 ) -> list[Table]:
     if not fits:
         return []
-    naming = [document.text("Model", "model"), document.text("Fitted to", "fitted_to")]
+    naming = document.texts("Model", "Fitted to")
     columns = [
         *naming,
         document.number("Cells", "cells"),
@@ -66,13 +66,12 @@ def _tables(
     ]
     folded = len(predicted) > FOLD_ROWS
     title = f"Predictions for another clock or payload, from {what}"
-    return [
-        Table(name, f"Models fitted to {what}", columns, rows, "", caveat),
-        Table(f"{name}-predictions", title, prediction_columns, predicted, "", caveat, folded),
-    ][: 1 + bool(predicted)]
+    fitted = Table(name, f"Models fitted to {what}", columns, rows, "", caveat)
+    further = Table(f"{name}-predictions", title, prediction_columns, predicted, "", caveat, folded)
+    return [fitted, further] if predicted else [fitted]
 
 
-def section(cells: Sequence[Named]) -> Section:
+def section(cells: Sequence[NamedCell]) -> Section:
     refits = [(fit, f"refit of {PUBLISHED}") for fit in models.fit_published()]
     paragraphs = [
         f"The models of {PUBLISHED} give a delay t in ms from c, the clock in MHz times 32 bits, "

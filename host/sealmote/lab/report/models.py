@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import published
+from .formats import listed
 from .results import Cell
 
 _BUS_BITS = 32
@@ -126,15 +127,17 @@ class Fit:
         if point.mhz and not self.points[0].mhz:
             refusal = "these cells have no known clock"
         elif not solution.determines(row):
-            refusal = f"it needs cells with {self._lacking(point)}"
+            lacking = self._beyond(_constant_inputs(self.model, self.points), point)
+            refusal = f"it needs cells with {_remedy(lacking)}"
         elif self.r_squared is not None and self.r_squared < _LEAST_R_SQUARED:
             refusal = "the model explains under half of the cells' variance"
         elif us <= 0:
             refusal = "the model gives a negative delay here"
         else:
             refusal = ""
-            if beyond := [name for name in self._sizes() if not self._spans(name, point)]:
-                note = "extrapolated beyond the cells' " + _listed([_WORDS[n] for n in beyond])
+            sizes = ("mhz", "payload_bytes") if self.points[0].mhz else ("payload_bytes",)
+            if beyond := self._beyond([name for name in sizes if name in self.model.uses], point):
+                note = "extrapolated beyond the cells' " + listed([_WORDS[n] for n in beyond])
         uses = self.model.uses
         return Prediction(
             point.mhz,
@@ -144,17 +147,10 @@ class Fit:
             f"refused: {refusal}" if refusal else note,
         )
 
-    def _sizes(self) -> list[str]:
-        sizes = ("mhz", "payload_bytes") if self.points[0].mhz else ("payload_bytes",)
-        return [name for name in sizes if name in self.model.uses]
-
-    def _spans(self, name: str, point: Point) -> bool:
-        values = [getattr(each, name) for each in self.points]
-        return bool(min(values) <= getattr(point, name) <= max(values))
-
-    def _lacking(self, point: Point) -> str:
-        fixed = _fixed(self.model, self.points)
-        return _remedy([name for name in fixed if not self._spans(name, point)])
+    def _beyond(self, inputs: Sequence[str], point: Point) -> list[str]:
+        """Those in which the point lies outside what was fitted."""
+        fitted = {name: [getattr(each, name) for each in self.points] for name in inputs}
+        return [n for n, seen in fitted.items() if not min(seen) <= getattr(point, n) <= max(seen)]
 
 
 _WORDS = {"mhz": "clocks", "payload_bytes": "payload sizes", "cipher": "ciphers", "curve": "curves"}
@@ -203,8 +199,8 @@ def fit_model(model: Model, subject: str, points: Iterable[Point]) -> Fit | None
     notes = []
     if unknown := [term for term, value in coefficients.items() if value is None]:
         verdict = "told apart" if len(unknown) > 1 else "found"
-        remedy = _remedy(_fixed(model, usable))
-        notes.append(f"{_listed(unknown)} cannot be {verdict}: that takes cells with {remedy}.")
+        remedy = _remedy(_constant_inputs(model, usable))
+        notes.append(f"{listed(unknown)} cannot be {verdict}: that takes cells with {remedy}.")
     if not usable[0].mhz:
         notes.append("The clock is not known, so c is taken as 1.")
     if solution.r_squared is None:
@@ -285,7 +281,7 @@ def _published_points(device_prefix: str) -> list[Point]:
     ]
 
 
-def _fixed(model: Model, points: Sequence[Point]) -> list[str]:
+def _constant_inputs(model: Model, points: Sequence[Point]) -> list[str]:
     """The model's inputs that never vary. Eq. 7 has no intercept, so one clock is enough for it."""
     inputs = [name for name in model.uses if name != "mhz" or "t0" in model.terms]
     return [name for name in inputs if len({getattr(point, name) for point in points}) == 1]
@@ -294,8 +290,4 @@ def _fixed(model: Model, points: Sequence[Point]) -> list[str]:
 def _remedy(fixed: Sequence[str]) -> str:
     if not fixed:
         return "more combinations of settings"
-    return "several " + _listed([_WORDS[name] for name in fixed])
-
-
-def _listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+    return "several " + listed([_WORDS[name] for name in fixed])

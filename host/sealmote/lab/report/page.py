@@ -19,7 +19,7 @@ from . import (
     render,
 )
 from .document import Page, Row, Section, Table
-from .labels import Named
+from .labels import NamedCell
 from .results import Results
 
 
@@ -76,11 +76,11 @@ def _subtitle(results: Results) -> str:
     return " · ".join(parts)
 
 
-def _plainly(value: object) -> str:
+def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _cells_table(cells: Sequence[Named]) -> Table:
+def _cells_table(cells: Sequence[NamedCell]) -> Table:
     words = ("node", "id", *labels.SETTINGS[:5])
     counts = {
         "payload_bytes": "Payload, B",
@@ -101,7 +101,7 @@ def _cells_table(cells: Sequence[Named]) -> Table:
     return Table("cells", title, columns, rows, note, labels.caveat(cells), folded)
 
 
-def _what_ran(results: Results, cells: Sequence[Named]) -> Section:
+def _what_ran(results: Results, cells: Sequence[NamedCell]) -> Section:
     facts = [("Analysed by", f"Sealmote {results.version}")]
     if experiment := results.experiment:
         facts += [
@@ -110,10 +110,10 @@ def _what_ran(results: Results, cells: Sequence[Named]) -> Section:
             ("Started", formats.moment(experiment.started_at)),
             ("Seed", str(experiment.seed)),
             ("Trials", ", ".join(f"{n:,} {state}" for state, n in experiment.trials.items())),
-            *((f"Plan: {key}", _plainly(value)) for key, value in experiment.plan.items()),
+            *((f"Plan: {key}", _as_text(value)) for key, value in experiment.plan.items()),
         ]
     for node, about in dict.fromkeys(
-        (cell.node, ", ".join(f"{key} {_plainly(value)}" for key, value in cell.about.items()))
+        (cell.node, ", ".join(f"{key} {_as_text(value)}" for key, value in cell.about.items()))
         for cell in results.cells
     ):
         facts.append((f"Node {node}", about))
@@ -121,7 +121,7 @@ def _what_ran(results: Results, cells: Sequence[Named]) -> Section:
         end = f"stopped {formats.moment(run.stopped_at)}" if run.stopped_at else "no stop recorded"
         what = f"Sealmote {run.version}, back end {run.backend}, broker {run.broker}, {end}"
         facts.append((f"Observer from {formats.moment(run.started_at)}", what))
-    columns = [document.text("What", "what"), document.text("Value", "value")]
+    columns = document.texts("What", "Value")
     rows = [Row(fact, "record") for fact in facts]
     tables = [
         Table("what-ran", "Versions, plan and nodes", columns, rows, "", labels.caveat(cells))

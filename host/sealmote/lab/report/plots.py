@@ -87,7 +87,7 @@ class Series:
     joined: bool = False  # NaN breaks the line
 
 
-class _Sheet:
+class _Drawing:
     """A canvas with its title, caveat and legend above one pair of axes."""
 
     def __init__(
@@ -105,7 +105,7 @@ class _Sheet:
             places.append((x, y))
             x += room
         bottom = 34
-        top = 14 * len(title) + _LINE * len(caveat) + (y + _LINE + 3) * bool(keys) + 8
+        top = 14 * len(title) + _LINE * len(caveat) + (y + _LINE + 3 if keys else 0) + 8
         self.height = top + height + bottom
         self.canvas = Canvas(figsize=(width / 72, self.height / 72))
         down = 0
@@ -153,6 +153,16 @@ def _styled() -> Iterator[None]:
         yield
 
 
+def needs_log_scale(values: Sequence[float]) -> bool:
+    return bool(values) and min(values) > 0 and max(values) > 30 * min(values)
+
+
+def time_axis(started_at: int, ended_at: int) -> tuple[float, tuple[str, Show]]:
+    """The microseconds in one unit, and the axis."""
+    size, unit = (36e8, "Hours") if ended_at - started_at > 72e8 else (6e7, "Minutes")
+    return size, (f"{unit} since {formats.moment(started_at)}", formats.number)
+
+
 def _decades(values: Sequence[float]) -> tuple[float, float]:
     positive = [value for value in values if value > 0] or [1]
     low, high = min(positive) / 1.2, max(positive) * 1.2
@@ -187,7 +197,7 @@ def _scale(axes: Axes, which: str, values: Sequence[float], show: Show, log: boo
 
 def _rows(
     heading: Heading, rows: Sequence[Bar | Spread], keys: Sequence[Key], axis: str
-) -> tuple[_Sheet, list[float]]:
+) -> tuple[_Drawing, list[float]]:
     """Lays out the labels and the references. Returns the height of each row's mark."""
     labels, bases, down = [], [], 0
     for row in rows:
@@ -195,15 +205,15 @@ def _rows(
         labels.append(textwrap.wrap(row.label, letters, max_lines=3, placeholder=" …") or [""])
         down += (_LINE - 1) * len(labels[-1]) + 13
         bases.append(down - 13)
-    sheet = _Sheet(heading, keys, down + 3, _NARROW, _MARGIN)
+    drawing = _Drawing(heading, keys, down + 3, _NARROW, _MARGIN)
     for row, lines, base in zip(rows, labels, bases, strict=True):
-        sheet.label_row(base, lines, row.text)
-    sheet.axes.set(ylim=(down + 3, 0), yticks=[], xlabel=axis)
-    sheet.axes.spines["left"].set_visible(False)
+        drawing.label_row(base, lines, row.text)
+    drawing.axes.set(ylim=(down + 3, 0), yticks=[], xlabel=axis)
+    drawing.axes.spines["left"].set_visible(False)
     heights = [base + 7.5 for base in bases]
     references = [math.nan if row.reference is None else row.reference for row in rows]
-    sheet.axes.plot(references, heights, "D", ms=5, color=INK, mec="white", mew=0.6, zorder=5)
-    return sheet, heights
+    drawing.axes.plot(references, heights, "D", ms=5, color=INK, mec="white", mew=0.6, zorder=5)
+    return drawing, heights
 
 
 def _strokes(axes: Axes, strokes: Sequence[tuple[float, float, float, str]], width: float) -> None:
@@ -222,7 +232,7 @@ def bars(
 ) -> Figure:
     """On a log scale a length means nothing, so each bar becomes a dot."""
     with _styled():
-        sheet, heights = _rows(heading, rows, keys, axis)
+        drawing, heights = _rows(heading, rows, keys, axis)
         parts, whiskers = [], []
         for row, height in zip(rows, heights, strict=True):
             start = 0.0
@@ -233,17 +243,17 @@ def bars(
                 whiskers.append((height, *row.whisker, INK))
         values = [part[2] for part in parts] + [whisker[2] for whisker in whiskers]
         values += [row.reference for row in rows if row.reference is not None]
-        _scale(sheet.axes, "x", values + ([] if log else [w[1] for w in whiskers]), show, log)
+        _scale(drawing.axes, "x", values + ([] if log else [w[1] for w in whiskers]), show, log)
         if log and parts:
-            least = sheet.axes.get_xlim()[0]
-            _strokes(sheet.axes, [(y, least, end, PALE) for y, _, end, _ in parts], 2)
+            least = drawing.axes.get_xlim()[0]
+            _strokes(drawing.axes, [(y, least, end, PALE) for y, _, end, _ in parts], 2)
             ys, _, ends, colours = zip(*parts, strict=True)
-            sheet.axes.scatter(ends, ys, s=52, c=colours, linewidths=0, zorder=3)
+            drawing.axes.scatter(ends, ys, s=52, c=colours, linewidths=0, zorder=3)
             whiskers = [(y, max(low, least), high, ink) for y, low, high, ink in whiskers]
         else:
-            _strokes(sheet.axes, parts, 8)
-        _strokes(sheet.axes, whiskers, 1)
-        return sheet.finish()
+            _strokes(drawing.axes, parts, 8)
+        _strokes(drawing.axes, whiskers, 1)
+        return drawing.finish()
 
 
 def spreads(
@@ -251,15 +261,15 @@ def spreads(
 ) -> Figure:
     values = [end for row in rows for end in row.whisker]
     values += [row.reference for row in rows if row.reference is not None]
-    log = min(values) > 0 and max(values) > 30 * min(values)
+    log = needs_log_scale(values)
     with _styled():
-        sheet, heights = _rows(heading, rows, keys, axis + ", log scale" * log)
-        _scale(sheet.axes, "x", values, show, log)
+        drawing, heights = _rows(heading, rows, keys, f"{axis}, log scale" if log else axis)
+        _scale(drawing.axes, "x", values, show, log)
         placed = list(zip(heights, rows, strict=True))
-        _strokes(sheet.axes, [(y, *row.whisker, row.colour) for y, row in placed], 1.2)
-        _strokes(sheet.axes, [(y, *row.box, row.colour) for y, row in placed], 7)
-        sheet.axes.plot([row.middle for row in rows], heights, "|", ms=8, mew=1.4, color=INK)
-        return sheet.finish()
+        _strokes(drawing.axes, [(y, *row.whisker, row.colour) for y, row in placed], 1.2)
+        _strokes(drawing.axes, [(y, *row.box, row.colour) for y, row in placed], 7)
+        drawing.axes.plot([row.middle for row in rows], heights, "|", ms=8, mew=1.4, color=INK)
+        return drawing.finish()
 
 
 def points(
@@ -275,14 +285,14 @@ def points(
     xs = [value for one in series for value in one.x if math.isfinite(value)]
     ys = [value for one in series for value in one.y if math.isfinite(value)]
     xs += [end for span in spans for end in span]
-    log_y = bool(ys) and min(ys) > 0 and max(ys) > 30 * min(ys)
+    log_y = needs_log_scale(ys)
     log_x = not wide and log_y and min(xs) > 0
     with _styled():
-        sheet = _Sheet(heading, keys, 190, _WIDE if wide else _NARROW, 60)
-        axes = sheet.axes
+        drawing = _Drawing(heading, keys, 190, _WIDE if wide else _NARROW, 60)
+        axes = drawing.axes
         _scale(axes, "x", xs, x[1], log_x)
         _scale(axes, "y", ys, y[1], log_y)
-        axes.set(xlabel=x[0], ylabel=y[0] + ", log scale" * log_y)
+        axes.set(xlabel=x[0], ylabel=f"{y[0]}, log scale" if log_y else y[0])
         for one in series:
             if one.joined:
                 axes.plot(one.x, one.y, "-", lw=1, color=one.colour)
@@ -296,4 +306,4 @@ def points(
                 color=GAP,
                 linewidth=1,
             )
-        return sheet.finish()
+        return drawing.finish()

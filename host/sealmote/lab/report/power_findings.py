@@ -3,21 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from . import formats
-from .formats import quantity
-from .labels import Named
-from .results import ENOUGH_COVERAGE, ENOUGH_READINGS, Metered, Power, Results
+from .formats import extent, quantity
+from .labels import NamedCell
+from .results import ENOUGH_COVERAGE, ENOUGH_READINGS, Metered, Results
 
 SIMULATED = "simulated meter"
-
-
-def verdict(power: Power) -> str:
-    if not (found := power.difference_w):
-        return ""
-    if power.too_small:
-        return "too small for this meter"
-    if not found.is_clear:
-        return "too few blocks" if found.low is None else "cannot tell"
-    return "draws more" if found.mean > 0 else "draws less"
 
 
 def life(hours: float | None) -> str:
@@ -28,11 +18,9 @@ def life(hours: float | None) -> str:
 
 def meter(metered: Metered) -> str:
     step = quantity(metered.current_step_a, "A")
-    return (
-        f"{formats.listed(metered.meters)}, "
-        + (f"in steps of {step}" if step else "of unknown resolution")
-        + f", with {formats.count(metered.gap_count, 'gap')}"
-    )
+    resolution = f"in steps of {step}" if step else "of unknown resolution"
+    gaps = formats.count(metered.gap_count, "gap")
+    return f"{formats.listed(metered.meters)}, {resolution}, with {gaps}"
 
 
 def notes(results: Results) -> Iterator[str]:
@@ -60,11 +48,7 @@ def notes(results: Results) -> Iterator[str]:
         )
 
 
-def _range(values: Sequence[float], unit: str) -> str:
-    return " to ".join(dict.fromkeys(quantity(end, unit) for end in (min(values), max(values))))
-
-
-def first_screen(results: Results, cells: Sequence[Named]) -> list[tuple[str, str]]:
+def first_screen(results: Results, cells: Sequence[NamedCell]) -> list[tuple[str, str]]:
     """One line, on one node: with a real meter, if there is one."""
     nodes = [metered for metered in results.metered if metered.mean_w is not None]
     if not nodes:
@@ -72,10 +56,9 @@ def first_screen(results: Results, cells: Sequence[Named]) -> list[tuple[str, st
     best = min(nodes, key=lambda metered: (metered.simulated, -metered.coverage))
     powers = [p for named in cells if named.cell.node == best.node and (p := named.cell.power)]
     watts = [power.mean_w for power in powers if power.mean_w is not None]
-    line = f"{best.node} drew {_range(watts or [best.mean_w or 0], 'W')}"
+    line = f"{best.node} drew {extent(watts or [best.mean_w or 0], lambda w: quantity(w, 'W'))}"
     if joules := [power.reading_j for power in powers if power.reading_j is not None]:
-        line += f", or {_range(joules, 'J')} for each reading delivered"
+        line += f", or {extent(joules, lambda j: quantity(j, 'J'))} for each reading delivered"
     if hours := [power.battery_h for power in powers if power.battery_h is not None]:
-        lives = " to ".join(dict.fromkeys(map(life, (min(hours), max(hours)))))
-        line += f": {lives} on {formats.number(results.battery_mah)} mAh"
-    return [("Power", line + f" ({SIMULATED})" * best.simulated + ".")]
+        line += f": {extent(hours, life)} on {formats.number(results.battery_mah)} mAh"
+    return [("Power", f"{line} ({SIMULATED})." if best.simulated else f"{line}.")]

@@ -10,7 +10,7 @@ from .delay_sections import FOLD_ROWS, SETTING, table
 from .document import Figure, Row, Section, Table, Value
 from .findings import INTERVAL
 from .formats import quantity
-from .labels import PUBLISHED, Named
+from .labels import PUBLISHED, NamedCell
 from .power_findings import SIMULATED
 from .results import Difference, Metered, Power, Results
 
@@ -21,7 +21,7 @@ _MEASURED = (
 )
 
 
-def section(results: Results, cells: Sequence[Named]) -> Section:
+def section(results: Results, cells: Sequence[NamedCell]) -> Section:
     left_out = list(_left_out(results))
     if not results.metered:
         quoted = cost_sections.published_power(cells)
@@ -29,11 +29,11 @@ def section(results: Results, cells: Sequence[Named]) -> Section:
     shown = [_marked(named) for named in cells if named.cell.power]
     paragraphs = [
         "Energy is the whole board's, idle time and radio included. It counts only while a meter "
-        "ran, and so do the readings that it is divided by."
-        + " Warm-ups and unfinished trials are left out of each setting."
-        * bool(results.experiment),
+        "ran, and so do the readings that it is divided by.",
         *power_findings.notes(results),
     ]
+    if results.experiment:
+        paragraphs[0] += " Warm-ups and unfinished trials are left out of each setting."
     if results.experiment and shown and not any(_power(named).difference_w for named in shown):
         paragraphs.append("A difference needs a plain control, measured in the same block.")
     traces = [
@@ -46,14 +46,14 @@ def section(results: Results, cells: Sequence[Named]) -> Section:
     return Section("power", "Power", paragraphs, [*_bars(shown), *traces], tables)
 
 
-def _power(named: Named) -> Power:
+def _power(named: NamedCell) -> Power:
     assert named.cell.power
     return named.cell.power
 
 
-def _marked(named: Named) -> Named:
+def _marked(named: NamedCell) -> NamedCell:
     """A simulated meter joins the marks here alone, since no other figure rests on it."""
-    marks = named.cell.marks + [SIMULATED] * _power(named).simulated
+    marks = [*named.cell.marks, SIMULATED] if _power(named).simulated else named.cell.marks
     return replace(named, cell=replace(named.cell, marks=marks))
 
 
@@ -61,7 +61,7 @@ def _milli(value: float | None) -> float | None:
     return None if value is None else 1000 * value
 
 
-def _bars(cells: Sequence[Named]) -> Iterator[Figure]:
+def _bars(cells: Sequence[NamedCell]) -> Iterator[Figure]:
     for name, title, field, unit in (
         ("power", "Mean power", "mean_w", "W"),
         ("power-reading", "Energy for each reading delivered", "reading_j", "J"),
@@ -83,7 +83,7 @@ def _bars(cells: Sequence[Named]) -> Iterator[Figure]:
         yield plots.bars(heading, rows, {"W": "Watts", "J": "Joules"}[unit], formats.number, keys)
 
 
-def _energy(results: Results, cells: Sequence[Named]) -> Iterator[Table]:
+def _energy(results: Results, cells: Sequence[NamedCell]) -> Iterator[Table]:
     if not cells:
         return
     columns = [
@@ -99,7 +99,7 @@ def _energy(results: Results, cells: Sequence[Named]) -> Iterator[Table]:
         heading = f"Life on {formats.number(battery)} mAh"
         columns.append(document.number(heading, "battery_h", power_findings.life))
 
-    def values(named: Named) -> Sequence[Value]:
+    def values(named: NamedCell) -> Sequence[Value]:
         p = _power(named)
         figures = [p.wh, p.ah, p.hour_wh, p.hour_ah, p.mean_w, p.reading_j, 100 * p.coverage]
         return [*figures, _milli(p.step_w), p.battery_h][: len(columns)]
@@ -110,7 +110,8 @@ def _energy(results: Results, cells: Sequence[Named]) -> Iterator[Table]:
     note = "Energy and charge are as measured, in the share of the time that was covered."
     if any(named.paper for named in cells):
         note += f" Rows in italics are from {PUBLISHED}, over about an hour each."
-    note += " Battery life is the capacity over the mean current, with no losses." * bool(battery)
+    if battery:
+        note += " Battery life is the capacity over the mean current, with no losses."
     yield table("power", "Energy and charge", columns, cells, values, note, quote)
 
 
@@ -118,13 +119,14 @@ def _in_thousandths(found: Difference | None) -> list[Value]:
     return [*map(_milli, (found.mean, found.low, found.high) if found else [None] * 3)]
 
 
-def _differences(cells: Sequence[Named]) -> Iterator[Table]:
+def _differences(cells: Sequence[NamedCell]) -> Iterator[Table]:
     rows, shown = [], []
     for named in cells:
         power = _power(named)
         if found := power.difference_w:
             figures = _in_thousandths(found) + _in_thousandths(power.difference_reading_j)
-            verdict = power_findings.verdict(power)
+            verdict = found.verdict("draws more", "draws less")
+            verdict = "too small for this meter" if power.too_small else verdict
             rows.append(Row([named.name, *figures, found.blocks, verdict], named.source))
             shown.append(named)
     columns = [
@@ -142,17 +144,16 @@ def _differences(cells: Sequence[Named]) -> Iterator[Table]:
         yield Table("power-differences", title, columns, rows, note, caveat, len(rows) > FOLD_ROWS)
 
 
-def _source(metered: Metered, cells: Sequence[Named]) -> list[str]:
+def _source(metered: Metered, cells: Sequence[NamedCell]) -> list[str]:
     """Empty where nothing was emulated or simulated."""
     own = [named for named in cells if named.cell.node == metered.node and named.cell.marks]
     marks = dict.fromkeys(mark for named in own for mark in named.source.split(", "))
-    return [*marks, *[SIMULATED] * metered.simulated]
+    return [*marks, SIMULATED] if metered.simulated else [*marks]
 
 
-def _meters(results: Results, cells: Sequence[Named]) -> Table:
+def _meters(results: Results, cells: Sequence[NamedCell]) -> Table:
     columns = [
-        document.text("Node", "node"),
-        document.text("Meter", "meter"),
+        *document.texts("Node", "Meter"),
         document.number("Resolution", "current_step_a", lambda a: quantity(a, "A") or "unknown"),
         document.number("Coverage", "coverage_pct", formats.percent),
         document.number("Gaps", "gaps"),
@@ -174,7 +175,7 @@ def _meters(results: Results, cells: Sequence[Named]) -> Table:
 
 
 def _left_out(results: Results) -> Iterator[Table]:
-    columns = [document.text(name.capitalize(), name) for name in ("recording", "meter", "reason")]
+    columns = document.texts("Recording", "Meter", "Reason")
     rows = [
         Row([each.recording, each.meter, each.reason], SIMULATED if each.simulated else "record")
         for each in results.left_out
@@ -185,10 +186,10 @@ def _left_out(results: Results) -> Iterator[Table]:
         yield Table("power-left-out", title, columns, rows, "", caveat, folded)
 
 
-def _trace(metered: Metered, cells: Sequence[Named], name: str) -> Figure:
+def _trace(metered: Metered, cells: Sequence[NamedCell], name: str) -> Figure:
     """Each mean is a level step, which stops at a gap."""
     start = metered.started_at
-    size, unit = (36e8, "Hours") if metered.ended_at - start > 72e8 else (6e7, "Minutes")
+    size, x_axis = plots.time_axis(start, metered.ended_at)
     x: list[float] = []
     y: list[float] = []
     for point in metered.trace:
@@ -207,9 +208,9 @@ def _trace(metered: Metered, cells: Sequence[Named], name: str) -> Figure:
     return plots.points(
         plots.Heading(name, title, caveat and caveat + ".", note),
         [plots.Series(x, y, plots.GREEN, joined=True)],
-        (f"{unit} since {formats.moment(start)}", formats.number),
+        x_axis,
         ("Power", lambda watts: quantity(watts, "W")),
-        [(plots.GAP, "not measured")] * bool(spans),
+        [(plots.GAP, "not measured")] if spans else [],
         spans,
         True,
     )

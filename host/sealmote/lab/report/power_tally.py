@@ -35,7 +35,7 @@ class PowerTally:
             block.length_us += window.ended_at - window.started_at
             block.energy = block.energy.plus(ledger.between(window.started_at, window.ended_at))
             block.bounds += [window.started_at, window.ended_at]
-        self._total = _sum(list(self._blocks.values()))
+        self._total = _energy_of(list(self._blocks.values()))
 
     def add(self, messages: Messages, block: int | None) -> None:
         """A stretch holds the message at its end, and not the one at its start."""
@@ -49,7 +49,7 @@ class PowerTally:
         if not total.covered_us:
             return None
         enough = list(self._enough().values())
-        trusted, readings = _sum(enough), sum(block.readings for block in enough)
+        trusted, readings = _energy_of(enough), sum(block.readings for block in enough)
         amps = trusted.coulombs / trusted.covered_us * 1e6 if enough else None
         watts = joules = too_small = None
         if control:
@@ -94,5 +94,5 @@ class PowerTally:
         return step_a * total.joules / total.coulombs if step_a and total.coulombs else None
 
 
-def _sum(blocks: Sequence[_Block]) -> Energy:
+def _energy_of(blocks: Sequence[_Block]) -> Energy:
     return reduce(Energy.plus, (block.energy for block in blocks), Energy())

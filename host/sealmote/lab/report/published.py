@@ -51,13 +51,7 @@ def find(
     device: str, transport: str, agreement: str, curve: str | None, cipher: str
 ) -> Cell | None:
     """None for a setting that the paper did not run. A static key's curve is ignored."""
-    wanted = (
-        device.lower(),
-        transport,
-        agreement,
-        None if agreement == "static" else curve,
-        cipher,
-    )
+    wanted = device.lower(), transport, agreement, None if agreement == "static" else curve, cipher
     for cell in cells():
         if (cell.device.lower(), cell.transport, cell.agreement, cell.curve, cell.cipher) == wanted:
             return cell

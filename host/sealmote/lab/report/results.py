@@ -42,6 +42,11 @@ class Difference:
         """Whether there is an interval, and it leaves out zero."""
         return self.low is not None and self.high is not None and (self.low > 0 or self.high < 0)
 
+    def verdict(self, more: str, less: str) -> str:
+        if not self.is_clear:
+            return "too few blocks" if self.low is None else "cannot tell"
+        return more if self.mean > 0 else less
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -56,6 +61,10 @@ class Summary:
     quantiles_us: list[float]  # the distribution, at LEVELS
     block_means_us: dict[int, float]  # by block; empty outside an experiment
     difference_us: Difference | None  # None if the control has no such delay, or there is none
+
+    @property
+    def figures_us(self) -> list[float | None]:
+        return [self.mean_us, self.sd_us, self.median_us, self.p95_us, self.p99_us]
 
 
 @dataclass(frozen=True)

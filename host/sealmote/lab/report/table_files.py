@@ -54,7 +54,8 @@ def _escaped(text: str) -> str:
 
 
 def _line(cells: Sequence[str], italic: bool) -> str:
-    return " & ".join(r"\itshape " * italic + _escaped(cell) for cell in cells) + r" \\"
+    style = r"\itshape " if italic else ""
+    return " & ".join(style + _escaped(cell) for cell in cells) + r" \\"
 
 
 def _stack(heading: str) -> list[str]:
@@ -84,10 +85,12 @@ def _column_types(numeric: Sequence[bool], lines: Sequence[Sequence[str]]) -> st
 
 
 def as_latex(table: Table) -> str:
-    mixed = table.mixed
-    headings = [column.heading for column in table.columns] + ["Source"] * mixed
-    numeric = [column.numeric for column in table.columns] + [False] * mixed
-    rows = [table.shown(row) + [row.source] * mixed for row in table.rows]
+    headings = [column.heading for column in table.columns]
+    numeric = [column.numeric for column in table.columns]
+    rows = [table.shown(row) for row in table.rows]
+    if table.mixed:
+        headings, numeric = [*headings, "Source"], [*numeric, False]
+        rows = [[*cells, row.source] for cells, row in zip(rows, table.rows, strict=True)]
     stacked = [
         rf"\shortstack[{'r' if right else 'l'}]{{"
         + r"\\".join(r"\strut{}" + _escaped(word) for word in lines)

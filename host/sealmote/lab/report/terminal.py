@@ -12,6 +12,7 @@ from .results import CONFIDENCE, TOTAL_IS, Cell, Difference, Metered, Results
 WIDTH = 80
 _MARKS = {"emulated": "emulated", "host": "run on a host", "simulated": "simulated sensor"}
 _COMPARED = f"less control, {CONFIDENCE:.0%}"
+_STAR = "* The interval leaves out zero. Its unit is the block."
 _TITLES = ("mean", "SD", "median", "p95", "p99", "loss", _COMPARED)
 _OPTIONAL = ("p95", "median", "SD", "p99")
 _POWER_TITLES = ("mWh", "mAh", "Ah/h", "W", "J/reading", "cover", "life", f"mW {_COMPARED}")
@@ -87,8 +88,7 @@ def _fitted(
 def _row(cell: Cell, is_control: bool) -> dict[str, str]:
     row = {} if cell.loss is None else {"loss": _percent(cell.loss)}
     if total := cell.delays["total"]:
-        figures = total.mean_us, total.sd_us, total.median_us, total.p95_us, total.p99_us
-        row.update(zip(_TITLES, map(_ms, figures), strict=False))
+        row.update(zip(_TITLES, map(_ms, total.figures_us), strict=False))
         row[_COMPARED] = "control" if is_control else _difference(total.difference_us)
     return row
 
@@ -106,10 +106,11 @@ def _clocks(cells: list[Cell]) -> str:
 def _difference(difference: Difference | None) -> str:
     if not difference:
         return ""
-    mean = "+" * (difference.mean >= 0) + _ms(difference.mean)
+    mean = ("+" if difference.mean >= 0 else "") + _ms(difference.mean)
     if difference.high is None:
         return f"{mean}, no interval"
-    return f"{mean} +/-{_ms(difference.high - difference.mean)}" + " *" * difference.is_clear
+    text = f"{mean} +/-{_ms(difference.high - difference.mean)}"
+    return f"{text} *" if difference.is_clear else text
 
 
 def _ms(microseconds: float | None) -> str:
@@ -132,7 +133,7 @@ def _notes(results: Results) -> Iterator[str]:
     if len(totals) < len(results.cells):
         yield "A row is empty if it has no finished trial, or a part of its total was not timed."
     if any(difference.is_clear for difference in differences):
-        yield "* The interval leaves out zero. Its unit is the block."
+        yield _STAR
     if any(difference.blocks == 1 for difference in differences):
         yield "One block gives no interval; run two or more."
     if totals and not results.experiment:
@@ -146,7 +147,7 @@ def _notes(results: Results) -> Iterator[str]:
 
 
 def _power(metered: Metered, cells: list[Cell]) -> Iterator[str]:
-    mark = f" ({power_findings.SIMULATED})" * metered.simulated
+    mark = f" ({power_findings.SIMULATED})" if metered.simulated else ""
     whole = f"covered {_percent(metered.coverage)}"
     if metered.mean_w is not None:
         wh, ah = formats.quantity(metered.wh, "Wh"), formats.quantity(metered.ah, "Ah")
@@ -162,14 +163,14 @@ def _power(metered: Metered, cells: list[Cell]) -> Iterator[str]:
 def _power_row(cell: Cell, is_control: bool) -> dict[str, str]:
     power = cell.power
     assert power
-    compared = "control" * is_control
+    compared = "control" if is_control else ""
     if found := power.difference_w:
         compared = formats.signed(1000 * found.mean).replace(formats.MINUS, "-")
         if found.high is None:
             compared += ", no interval"
         else:
             compared += f" +/-{formats.number(1000 * (found.high - found.mean), 2)}"
-        compared += " ~" if power.too_small else " *" * found.is_clear
+        compared += " ~" if power.too_small else " *" if found.is_clear else ""
     figures = 1000 * power.wh, 1000 * power.ah, power.hour_ah, power.mean_w, power.reading_j
     covered = f"{math.floor(100 * power.coverage)}%" if power.coverage >= 0.01 else "<1%"
     texts = [*map(formats.number, figures), covered, power_findings.life(power.battery_h), compared]
@@ -181,14 +182,14 @@ def _power_notes(results: Results) -> Iterator[str]:
     if powers:
         yield "mWh and mAh are as measured. For an hour, Wh is the mean W."
     if any(p.difference_w and p.difference_w.is_clear and not p.too_small for p in powers):
-        yield "* The interval leaves out zero. Its unit is the block."
+        yield _STAR
     if any(power.too_small for power in powers):
         yield "~ Too small for this meter."
     yield from power_findings.notes(results)
     if results.battery_mah and not powers:
         yield "Battery life needs a meter's recording from while a node sent readings."
     for each in results.left_out:
-        mark = f", {power_findings.SIMULATED}" * each.simulated
+        mark = f", {power_findings.SIMULATED}" if each.simulated else ""
         yield f"Recording {each.recording} ({each.meter}{mark}) is left out: {each.reason}."
 
 
