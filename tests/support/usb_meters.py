@@ -7,8 +7,9 @@ import numpy as np
 
 from sealmote.lab.power.integration import Bin, Gap, Integrator
 from sealmote.lab.power.meter import MeterError
-from sealmote.lab.power.meters import fnirsi_frames
-from sealmote.lab.power.samples import Break, Samples
+from sealmote.lab.power.samples import Samples
+
+from .meter_frames import FNIRSI_5V_200MA, FNIRSI_COMMANDS, FNIRSI_GREETING
 
 EPOCH_US = 1_700_000_000_000_000
 
@@ -65,17 +66,17 @@ class Fnirsi(StandIn):
 
     def write(self, data):
         super().write(data)
-        if data == fnirsi_frames.HELLO:
-            self.coming.append((self.now, fnirsi_frames.report(3, b"\xff" * 61)))
+        assert data in FNIRSI_COMMANDS.values()
+        if data == FNIRSI_COMMANDS["hello"]:
+            self.coming.append((self.now, FNIRSI_GREETING))
             return
         if self.now >= self.streams_until:
             self.next_at = self.now + self.period_us
         self.streams_until = self.now + 1_000_000
 
     def _run(self, until):
-        sample = struct.pack("<IIHHBH", 500_000, 20_000, 600, 600, 1, 250)
         while self.streams_until and self.next_at <= min(until, self.streams_until):
-            self._send(self.next_at, fnirsi_frames.report(4, sample * 4))
+            self._send(self.next_at, FNIRSI_5V_200MA)
             self.next_at += self.period_us
 
 
@@ -107,10 +108,7 @@ def integrated(parts, longest_step_us=10**9):
     """Bins and gaps. By default only a Break makes a gap."""
     integrator, done = Integrator(longest_step_us), []
     for part in parts:
-        if isinstance(part, Break):
-            integrator.cut(part.cause)
-        else:
-            done += integrator.add(part)
+        done += integrator.add(part)
     done += integrator.flush()
     assert integrator.dropped == 0
     return [[each for each in done if isinstance(each, kind)] for kind in (Bin, Gap)]

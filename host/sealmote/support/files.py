@@ -10,14 +10,16 @@ import charset_normalizer
 from .errors import UserError
 
 _LARGEST_TEXT_BYTES = 4 << 20
+_LEAST_SAMPLE_BYTES = 600  # the library takes a few dozen bytes of anything for UTF-16
 # A settings file holds passwords, which a guess at its code page could change unnoticed.
 _SETTINGS_ENCODINGS = ["utf_8", "utf_16"]
 
 
 def encoding_of(content: bytes, candidates: list[str]) -> str | None:
     """The likeliest of those that can decode it, however unlike prose the result is."""
+    sample = content * (1 + _LEAST_SAMPLE_BYTES // (len(content) or 1))
     match = charset_normalizer.from_bytes(
-        content, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False
+        sample, cp_isolation=candidates, threshold=math.inf, preemptive_behaviour=False
     ).best()
     return match.encoding if match else None
 

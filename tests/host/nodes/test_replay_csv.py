@@ -71,6 +71,10 @@ def test_a_file_with_one_quantity_and_wordy_times_is_split_as_its_header_is(tmp_
     assert read(tmp_path, content) == [(2050, None, None)] * 2
 
 
+def test_a_first_reading_beside_its_unit_is_no_row_of_units(tmp_path):
+    assert read(tmp_path, "unit," + HEAD + "C,20.5,,\n") == [(2050, None, None)]
+
+
 def test_limits_and_zero_are_values(tmp_path):
     assert read(tmp_path, HEAD + '-40,0,300\n85,100,"1,100"\n0,"1,013",\n') == [
         (-4000, 0, 300000),

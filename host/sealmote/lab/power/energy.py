@@ -4,13 +4,13 @@ import math
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Times = NDArray[np.int64]
-Floats = NDArray[np.float64]
+from .samples import Floats, Times
 
 _PIECE_US = 4 * 3600 * 10**6  # read at a time, so that memory stays level: about 58,000 bins
 _BIN = np.dtype([("at", np.int64), ("us", np.int64), ("joules", float), ("coulombs", float)])
@@ -73,10 +73,7 @@ class Ledger:
     def between(self, started_at: int, ended_at: int) -> Energy:
         """Both must be among the moments."""
         first, last = self.moments.searchsorted((started_at, ended_at))
-        total = Energy()
-        for energy in self.energies[first:last]:
-            total = total.plus(energy)
-        return total
+        return reduce(Energy.plus, self.energies[first:last], Energy())
 
 
 def recordings(db: sqlite3.Connection) -> list[Recorded]:

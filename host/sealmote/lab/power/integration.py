@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .samples import Samples
+from .samples import Break, Samples
 
 # 72 hours is a million bins. A meter that is slower than this has a bin for each step.
 BIN_US = 250_000
@@ -32,7 +31,7 @@ class Integrator:
     """A step longer than `longest_step_us` is a gap. A sample that is not the latest is dropped.
 
     A sample after a long step waits for the next one. If that falls between the two, its time was
-    wild, and it is dropped instead of all that follow.
+    wrong, and it is dropped instead of all that follow.
     """
 
     def __init__(self, longest_step_us: int) -> None:
@@ -48,31 +47,33 @@ class Integrator:
     def in_gap(self) -> bool:
         return self._cause is not None
 
-    def add(self, samples: Samples) -> list[Bin | Gap]:
+    def add(self, samples: Samples | Break) -> list[Bin | Gap]:
         """Returns what these samples have completed."""
-        if not len(samples.at):
+        if isinstance(samples, Break):
+            self.cut(samples.cause)
+        if isinstance(samples, Break) or not len(samples.at):
             return []
-        samples = Samples._make(map(np.concatenate, zip(self._tail, samples, strict=True)))
+        samples = self._tail.followed_by(samples)
         if not np.all(samples.at[1:] > samples.at[:-1]):
             kept = self._in_order(samples.at.tolist())
             self.dropped += len(samples.at) - len(kept)
-            samples = _part(samples, np.array(kept))
+            samples = samples.part(np.array(kept))
         used = len(samples.at)
         if used > 1 and samples.at[-1] - samples.at[-2] > self._longest_step_us:
             used -= 1
-        self._tail = _part(samples, slice(used - 1, None))
-        return self._integrate(_part(samples, slice(used)))
+        self._tail = samples.part(slice(used - 1, None))
+        return self._integrate(samples.part(slice(used)))
 
     def cut(self, cause: str) -> None:
         """The step to the next sample is a gap. The first cause given for it stands."""
         if len(self._tail.at):
-            self._tail = _part(self._tail, slice(1))  # one sample between two gaps has no energy
+            self._tail = self._tail.part(slice(1))  # one sample between two gaps has no energy
             self._cause = self._cause or cause
 
     def flush(self) -> list[Bin | Gap]:
         """Ends the bin that is under way, and believes a sample that waits."""
         done = self._integrate(self._tail)
-        self._tail = _part(self._tail, slice(-1, None))
+        self._tail = self._tail.part(slice(-1, None))
         return done + self._close_bin()
 
     def finish(self, at: int) -> list[Bin | Gap]:
@@ -136,10 +137,6 @@ class Integrator:
     def _close_bin(self) -> list[Bin | Gap]:
         ended, self._open = self._open, None
         return [ended] if ended else []
-
-
-def _part(samples: Samples, which: slice | NDArray[np.int64]) -> Samples:
-    return Samples._make(column[which] for column in samples)
 
 
 def _joined(first: Bin, second: Bin) -> Bin:

@@ -1,10 +1,26 @@
 """The interface of a meter's driver."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass
 from typing import Protocol
 
 from .samples import Break, Samples
+
+
+@dataclass(frozen=True)
+class SerialLink:
+    """One with no `vendor` is on Bluetooth, and cannot be found by a scan."""
+
+    baud: int
+    vendor: int | None = None
+    products: Container[int] = ()  # USB ids that it may have, and that other devices have too
+    product_word: str = ""  # in its USB product name, in lower case, which settles the matter
+
+
+@dataclass(frozen=True)
+class UsbLink:
+    usb_id: tuple[int, int]
+    hid: bool  # or else a pair of bulk endpoints
 
 
 @dataclass(frozen=True)
@@ -13,6 +29,7 @@ class Model:
     title: str
     period_s: float  # between samples
     current_step_a: float | None  # the least change that it reports; None if that is unknown
+    link: SerialLink | UsbLink | None = None
 
 
 class MeterError(Exception):

@@ -115,9 +115,7 @@ def _latest(parts: list[Samples | Break]) -> int:
 def _bins(parts: list[Samples | Break], first: int, last: int, longest_step_us: int) -> list[Bin]:
     integrator, done = Integrator(longest_step_us), []
     for part in parts:
-        if isinstance(part, Break):
-            integrator.cut(part.cause)
-        else:
-            inside = (first <= part.at) & (part.at <= last)
-            done += integrator.add(Samples._make(column[inside] for column in part))
+        if isinstance(part, Samples):
+            part = part.part((first <= part.at) & (part.at <= last))
+        done += integrator.add(part)
     return [each for each in done + integrator.flush() if isinstance(each, Bin)]

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...support.clocks import wall_clock_us
 from ...support.errors import UserError
 from . import store
 from .integration import Bin, Gap, Integrator
 from .meter import Meter, MeterError, Opener
-from .samples import Break
+from .samples import Samples
 from .spool import Spool
 
 CLOCK_STEPPED = "this computer's clock was set, or it slept"
@@ -83,7 +84,7 @@ class Recorder:
         self._stopping.set()
         self._thread.join()
         with self._lock:
-            self._keep(self._integrator.finish(time.time_ns() // 1000))
+            self._keep(self._integrator.finish(wall_clock_us()))
 
     def _run(self, meter: Meter | None) -> None:
         while True:
@@ -111,10 +112,8 @@ class Recorder:
                 return
             with self._lock:
                 for part in parts:
-                    if isinstance(part, Break):
-                        self._integrator.cut(part.cause)
-                    elif len(part.at):
-                        self._keep(self._integrator.add(part))
+                    self._keep(self._integrator.add(part))
+                    if isinstance(part, Samples) and len(part.at):
                         volts, amps = part.volts, part.amps
                         watts = float(np.mean(volts * amps))
                         self._latest = (float(volts.mean()), float(amps.mean()), watts)

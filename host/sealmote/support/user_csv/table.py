@@ -136,7 +136,8 @@ def _split(line: str, separator: str) -> Row:
 
 def _is_units(row: Row, is_unit: IsUnit) -> bool:
     is_short = all(len(re.findall(r"[^\W_]+", cell)) <= 3 for cell in row)
-    return is_short and any(is_unit(cell.strip("()[] ")) for cell in row)
+    has_unit = any(is_unit(cell.strip("()[] ")) for cell in row)
+    return is_short and has_unit and not any(map(looks_like_value, row))
 
 
 def _count_values(row: Row) -> int:

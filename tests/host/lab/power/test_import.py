@@ -11,7 +11,6 @@ from sealmote.lab.power import store
 from sealmote.lab.power.logs import importing, spool, table
 from sealmote.store import database
 from sealmote.support.errors import UserError
-from support import reference
 
 APP = typer.Typer()
 APP.command()(power_import.import_log)
@@ -45,16 +44,16 @@ def stored(home):
         return db.execute(query).fetchall()
 
 
-def test_the_reference_logs_give_their_figures(run):
+def test_the_reference_logs_give_their_figures(run, reference):
     options = {
         "logs/ppk2_power_on.csv": ["--volts", "3.3"],
         "made/no_header.csv": ["--time", "1:s", "--voltage", "2:V", "--current", "3:A"],
     }
-    expected = list(DictReader(reference("data/meters/expected.csv").read_text().splitlines()))
+    expected = list(DictReader((reference / "data/meters/expected.csv").read_text().splitlines()))
     assert len(expected) >= 9
     for row in expected:
         name = row["file"]
-        result = run(reference(f"data/meters/{name}").read_bytes(), *options.get(name, []))
+        result = run((reference / "data/meters" / name).read_bytes(), *options.get(name, []))
         broken = name in ("frames/km003c_adc.csv", "logs/fnirsi_logger_idle.txt")
         assert bool(result["gaps"] or result["backward_times"]) == broken
         for key in ("rows", "duration_s", "wh", "ah"):
@@ -75,6 +74,7 @@ FORMS = {
     "dated title": "Started,2026-03-02,09:15\n" + HEADER + RAMP,
     "wide digits": HEADER + RAMP.replace("5", "\uff15") + "# the end\n",
     "units row": "Time,Voltage,Current\ns,V,A\n" + RAMP,
+    "some units in a row": HEADER + ",V,-\n" + RAMP,
     "units in cells": "Time,Voltage,Current\n0 s,5 V,100 mA\n1 s,5 V,200mA\n2 s,5 V,0.3 A\n",
     "thousands": 'time_ms,mV,uA\n0,"5,000.0",1e5\n"1,000","5,000.0",2e5\n"2,000",5000,3e5\n',
     "other volts": "time_s,D+ (V),Vbus (V),Amps\n0,1,5,0.1\n1,1,5,0.2\n2,1,5,0.3\n",
@@ -88,6 +88,16 @@ FORMS = {
     "twelve hours": ramp(
         *(f"3/25/2026 {t}" for t in ("11:59:59 AM", "12:00:00 PM", "12:00:01 PM"))
     ),
+    "named month": ramp(*(f"2 March 26 09:15:0{s} UTC+01" for s in range(3))),
+    "cut by a power failure": HEADER + RAMP + "# " + "\0" * 512,
+    "ended by DOS": HEADER + RAMP + "\x1a",
+    # In the shapes of the FNIRSI logger, um34c, and a logger that pads its cells
+    "fnirsi logger": "\ntimestamp sample_in_packet voltage_V current_A dp_V dn_V energy_Ws\n"
+    + "".join(f"177244290{n}.775 {n} 5.00000 0.{n + 1}0000 1.2 1.0 0.0\n" for n in range(3)),
+    "um34c": "timestamp,voltage,current,power,dataline_plus,resistence,mode_name\n"
+    + "".join(f"177244290{n}385,5,0.{n},{n / 2},0,50,DCP1.5A\n" for n in (1, 2, 3)),
+    "padded iso": "Timestamp,Run,Volt,Current,Power,Temp\n"
+    + "".join(f'2026-03-02T09:15:0{n}.000000,"b",    5,0.{n},{n / 2},21\n' for n in (1, 2, 3)),
     "date apart": ramp(*(f"02.03.2026,09:15:0{s}" for s in range(3)), header="Date,Time,V,A\n"),
 }
 
@@ -104,6 +114,7 @@ def test_ordinary_forms_give_the_same_totals(run, form):
     [
         (RAMP, "--time 1:s --voltage 2:V --current 3:A"),
         ("time_s,current_a\n0,0.1\n1,0.2\n2,0.3\n", "--volts 5"),
+        ("Timestamp(ms),Current(uA),Logic\n0,1e5,0\n1000,2e5,0\n2000,3e5,0\n", "--volts 5"),
         ("time_s,voltage_v,Current\n" + RAMP, "--current A"),
         ("time_s,voltage_v,Current (?A)\n" + RAMP, "--current A"),
         ("time_s,voltage_v,Current (0.1 mA)\n" + RAMP, "--current A"),
@@ -129,6 +140,7 @@ def test_what_is_ambiguous_is_refused_with_the_option_that_settles_it(run, home,
         ("", "not a log"),
         ("Dear reader,\nthis is a letter.\n", "not a log"),
         (b"PK\x03\x04" + bytes(99), "workbook"),
+        (ramp(46083.5, 46083.50001, 46083.50002), "spreadsheet's day numbers"),
         ("x" * 200_000, "a line is over"),
         (HEADER + "0,5,0.1\n", "fewer than two"),
         (HEADER + RAMP.replace(".", ","), "more cells than the header"),

@@ -44,7 +44,7 @@ def device(name, tmp_path, monkeypatch):
 @pytest.fixture
 def opener(name, device):
     module, model = DRIVERS[name]
-    return lambda: module.start(SerialPort(device.port, module.BAUD), model)
+    return lambda: module.start(SerialPort(device.port, model.link.baud), model)
 
 
 @pytest.fixture
@@ -163,7 +163,7 @@ def test_a_port_that_does_not_answer_is_refused_and_freed(device, opener, monkey
 
 @pytest.mark.parametrize("name", ["ct3"])
 def test_a_ct3_left_streaming_by_a_crash_is_taken_over(device, opener):
-    with closing(SerialPort(device.port, shizuku.BAUD)) as port:
+    with closing(SerialPort(device.port, 115200)) as port:
         read_until(shizuku.start(port, shizuku.MODELS[0]), flowing)
     assert device.streaming
     with closing(opener()) as meter:

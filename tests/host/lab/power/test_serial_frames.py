@@ -1,6 +1,5 @@
 """The serial meters' decoders, with no port."""
 
-import json
 import math
 import random
 
@@ -10,14 +9,10 @@ from sealmote.lab.power.meter import MeterError
 from sealmote.lab.power.meters import rdtech_um, tc66
 from sealmote.lab.power.meters import shizuku_frames as frames
 from sealmote.lab.power.meters.serial_polling import BadReply
-from support import reference
+from support import meter_frames
 from support.serial_meters import flip, shizuku_frame, shizuku_report, tc66_reply, um_reply
 
 UM = {model.name: model for model in rdtech_um.MODELS}
-
-
-def published(name):
-    return json.loads(reference(f"data/meters/frames/{name}.json").read_text())
 
 
 def bit_flips(frame):
@@ -29,16 +24,13 @@ def reports(stream):
 
 
 def test_a_real_um34c_reply_decodes_to_its_published_values():
-    real = published("um34c")
-    reading = rdtech_um.decode(bytes.fromhex(real["reply"]), UM["um34c"])
-    assert reading == pytest.approx((real["decoded"]["voltage_v"], real["decoded"]["current_a"]))
+    assert rdtech_um.decode(meter_frames.UM34C, UM["um34c"]) == pytest.approx((5.01, 0.142))
 
 
 def test_the_um34c_checksum_covers_each_published_offset():
-    real = published("um34c")
-    for offset in [*real["checksum_offsets"], 129]:
+    for offset in [*meter_frames.UM34C_SUMMED, 129]:
         with pytest.raises(BadReply, match="damaged"):
-            rdtech_um.decode(flip(offset)(bytes.fromhex(real["reply"])), UM["um34c"])
+            rdtech_um.decode(flip(offset)(meter_frames.UM34C), UM["um34c"])
 
 
 @pytest.mark.parametrize(("name", "rounding_mw"), [("um24c", 11), ("um25c", 2), ("um34c", 11)])
@@ -78,9 +70,7 @@ def test_another_um_model_is_named_and_not_misread_tenfold():
 
 
 def test_a_real_tc66_reply_decodes_to_its_published_values():
-    real = published("tc66c")
-    reading = tc66.decode(bytes.fromhex(real["encrypted"]))
-    assert reading == pytest.approx((real["decoded"]["voltage_v"], real["decoded"]["current_a"]))
+    assert tc66.decode(meter_frames.TC66) == pytest.approx((5.1609, 0.0199))
 
 
 def test_damage_to_any_byte_of_a_tc66_reply_is_refused():
@@ -91,9 +81,8 @@ def test_damage_to_any_byte_of_a_tc66_reply_is_refused():
 
 
 def test_shizuku_requests_are_the_published_bytes():
-    real = published("host_commands")["ct3"]
-    assert frames.request(frames.STOP, 0).hex() == real["stop_reset"]
-    assert frames.request(0x0C, 0x0A).hex() == real["reset_record_timer"]
+    assert frames.request(frames.STOP, 0) == meter_frames.CT3_STOP
+    assert frames.request(0x0C, 0x0A) == meter_frames.CT3_RESET_TIMER
 
 
 def test_shizuku_frames_may_be_split_anywhere():

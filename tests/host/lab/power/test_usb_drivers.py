@@ -1,7 +1,6 @@
 """The FNIRSI and KM003C drivers, on published bytes and on stand-ins that misbehave."""
 
 import csv
-import json
 import random
 import sqlite3
 import threading
@@ -16,7 +15,7 @@ from sealmote.lab.power.meters import fnirsi_frames, km003c_frames
 from sealmote.lab.power.meters.choice import DRIVERS
 from sealmote.lab.power.meters.fnirsi_timeline import Timeline
 from sealmote.lab.power.samples import Break, Samples
-from support import reference
+from support import meter_frames
 from support.usb_meters import EPOCH_US, Fnirsi, Km003c, integrated, joined, read_out
 
 each_driver = pytest.mark.parametrize(("name", "kind"), [("fnb58", Fnirsi), ("km003c", Km003c)])
@@ -27,11 +26,16 @@ def started(name, transport):
     return start(transport, model)
 
 
-def table(name):
-    return list(csv.DictReader(reference(f"data/meters/{name}").read_text().splitlines()))
+@pytest.mark.parametrize(("asked", "reply", "volts", "amps"), meter_frames.KM003C, ids=["a", "b"])
+def test_a_real_km003c_exchange_gives_its_published_values(asked, reply, volts, amps):
+    assert km003c_frames.request(asked[1]) == asked
+    assert km003c_frames.decode(reply, asked[1]) == (volts, amps)
 
 
-def test_real_km003c_frames_give_their_published_values_and_energy():
+def test_real_km003c_frames_give_their_published_values_and_energy(reference):
+    def table(name):
+        return list(csv.DictReader((reference / "data/meters" / name).read_text().splitlines()))
+
     rows = []
     for row in table("frames/km003c_adc.csv"):
         asked = bytes.fromhex(row["request_hex"])
@@ -51,10 +55,14 @@ def test_real_km003c_frames_give_their_published_values_and_energy():
     [("fnb48", "keep_alive"), ("c1", "keep_alive"), ("fnb48s", "start"), ("fnb58", "start")],
 )
 def test_fnirsi_commands_are_the_published_ones(name, third):
-    published = json.loads(reference("data/meters/frames/host_commands.json").read_text())
     started(name, meter := Fnirsi()).read()
-    expected = [published["fnirsi_hid"][each] for each in ("hello", "start", third, "keep_alive")]
-    assert [each.hex() for each in meter.written] == expected
+    sent = ("hello", "start", third, "keep_alive")
+    assert meter.written == [meter_frames.FNIRSI_COMMANDS[each] for each in sent]
+
+
+def test_a_fnirsi_report_framed_elsewhere_gives_its_readings():
+    stream = meter_frames.FNIRSI_GREETING + meter_frames.FNIRSI_FOUR
+    assert fnirsi_frames.Decoder().feed(stream) == [meter_frames.FNIRSI_FOUR_READINGS]
 
 
 def test_any_flipped_bit_spoils_one_fnirsi_report_and_no_other():

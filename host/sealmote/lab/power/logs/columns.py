@@ -9,14 +9,16 @@ import numpy as np
 
 from ....support.errors import ContentError
 from ....support.user_csv.table import Layout
+from ..samples import Floats
 from . import names, numbers, times
 from .header import Column, candidates, only
-from .log import Findings, Floats, Hints
+from .log import Findings, Hints
 
 Rows = list[list[str]]
 Pick = Callable[[list[str]], str]
 
 _EPOCH_S = (1e9, 4e9)  # 2001 to 2096
+_SPREADSHEET_DAYS = (36_892, 71_590)  # the same years
 _MOST_BARE = {"voltage": 60, "current": 10}  # above USB's 48 V and 5 A, it may be mV or mA
 
 
@@ -92,6 +94,11 @@ class Columns:
         for each in [unit] if unit else ["s", "ms", "us", "ns"]:
             if _EPOCH_S[0] <= middle * scales[each] < _EPOCH_S[1]:
                 unit, self._findings.clock = each, "instant"
+        if not unit and _SPREADSHEET_DAYS[0] <= middle < _SPREADSHEET_DAYS[1]:
+            raise ContentError(
+                f"{column.title} may hold a spreadsheet's day numbers; format it there as a date"
+                " and time, or else give its unit, as in --time s"
+            )
         if not unit:
             raise _no_unit(column, "time")
         since = "since 1970 (UTC)" if self._findings.clock == "instant" else "elapsed"

@@ -2,10 +2,10 @@
 
 import math
 import tempfile
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,23 +40,20 @@ def import_log(
         tempfile.TemporaryFile(dir=folder) as file,
     ):
         try:
-            spool = Spool(file)
-            findings = _read(path, hints, spool)
-            log = _Log(path, hints, findings, spool)
+            log = _read(path, hints, Spool(file))
             return _store(home, log, node, alignment, Path(folder, "staged.sqlite"))
         except ContentError as error:
             raise UserError(f"{path}: {error}") from None
 
 
-@dataclass
-class _Log:
+class _Log(NamedTuple):
     path: Path
     hints: Hints
     findings: Findings
     spool: Spool
 
 
-def _read(path: Path, hints: Hints, spool: Spool) -> Findings:
+def _read(path: Path, hints: Hints, spool: Spool) -> _Log:
     findings = Findings()
     reader = shizuku if shizuku.is_recording(path) else table
     for samples in reader.read(path, hints, findings):
@@ -73,88 +70,88 @@ def _read(path: Path, hints: Hints, spool: Spool) -> Findings:
         raise ContentError("fewer than two rows of samples, so no energy; check the file")
     if spool.newest_first:
         findings.warnings.append("The newest row comes first, so the log was read from its end.")
-    return findings
+    return _Log(path, hints, findings, spool)
 
 
 def _store(
     home: Home, log: _Log, node: str | None, alignment: Alignment, staged: Path
 ) -> summary.Summary:
-    findings = log.findings
+    path, hints, findings, spool = log
     with store.reading(home.power_file) as db:
         old = staging.find(db, findings.digest)
-    chunks, dated = _on_clock(log, alignment)
+    chunks, dated = _on_clock(spool, findings, alignment)
     first = next(chunks)
-    pace = Pace(first, log.hints.max_step_s)
-    bridge = _Bridge()
-    ordered = pace.ordered(bridge.passing(chain([first], chunks)))
-    opening = next(ordered)
-    start_at = _start_at(int(opening.at[0]), dated, alignment, old)
-    shift_us = (start_at or 0) - int(opening.at[0])
-    placed = (each._replace(at=each.at + shift_us) for each in chain([opening], ordered))
+    pace = Pace(first, hints.max_step_s)
+    unfiltered = _UnfilteredSum()
+    ordered = pace.ordered(unfiltered.passing(chain([first], chunks)))
+    earliest = next(ordered)
+    start_at = _start_at(int(earliest.at[0]), dated, alignment, old)
+    shift_us = (start_at or 0) - int(earliest.at[0])
+    placed = (each._replace(at=each.at + shift_us) for each in chain([earliest], ordered))
 
     is_unknown = node is not None and node not in home.settings().nodes
     node = node or (old.node if old else None)
     aligned = start_at is not None
-    recording = store.Recording(node, "import", log.path.name, None, findings.digest, aligned)
+    recording = store.Recording(node, "import", path.name, None, findings.digest, aligned)
     totals = staging.stage(staged, recording, placed, pace.longest_step_us)
-    if pace.backward * 2 > log.spool.rows:
+    if pace.backward * 2 > spool.rows:
         raise ContentError(
             "most rows go back in time; sort it, or split it where its clock restarts"
         )
     if not totals.covered_us:
         raise ContentError("every step between rows is a gap; give a larger --max-step")
 
-    told = summary.warnings(findings, pace, totals, aligned)
+    warnings = summary.warnings(findings, pace, totals, aligned)
     outcome = staging.outcome(old, recording, totals)
-    if old and outcome == "replaced" and (log.hints, alignment) == (Hints(), Alignment()):
+    if old and outcome == "replaced" and (hints, alignment) == (Hints(), Alignment()):
         outcome = "unchanged"
         kept_wh = abs(old.totals.joules) / 3600
-        told.append(f"The store keeps {kept_wh:.6g} Wh, from an import with other options.")
+        warnings.append(f"The store keeps {kept_wh:.6g} Wh, from an import with other options.")
     if outcome != "unchanged":
         added = staging.commit(home.power_file, staged, recording)
         with store.reading(home.power_file) as db:
             others = staging.overlapping(db, added, node, totals) if aligned else []
         if others:
-            told.append(f"It overlaps this node's recording from {', '.join(others[:3])}.")
+            warnings.append(f"It overlaps this node's recording from {', '.join(others[:3])}.")
     if not node:
-        told.append("It belongs to no node. Import it again with --node NAME.")
+        warnings.append("It belongs to no node. Import it again with --node NAME.")
     if is_unknown:
-        told.append(f"No node is called {node} yet; `sealmote node list` shows them.")
+        warnings.append(f"No node is called {node} yet; `sealmote node list` shows them.")
     started = datetime.fromtimestamp(0, UTC) + timedelta(microseconds=totals.started_at)
     return summary.Summary(
-        file=str(log.path),
+        file=str(path),
         node=node,
         outcome=outcome,
         aligned=aligned,
         started_at=started.isoformat() if aligned else None,
-        rows=log.spool.rows,
+        rows=spool.rows,
         duration_s=(totals.ended_at - totals.started_at) / 1e6,
         covered_s=totals.covered_us / 1e6,
         wh=abs(totals.joules) / 3600,
         ah=abs(totals.coulombs) / 3600,
         mean_w=abs(totals.joules) / totals.covered_us * 1e6,
-        bridged_wh=abs(bridge.joules) / 3600,
-        bridged_ah=abs(bridge.coulombs) / 3600,
+        bridged_wh=abs(unfiltered.joules) / 3600,
+        bridged_ah=abs(unfiltered.coulombs) / 3600,
         unreadable_rows=findings.unreadable,
         repeated_times=pace.repeated,
         backward_times=pace.backward,
         gaps=totals.gaps,
         columns=findings.columns,
-        warnings=told,
+        warnings=warnings,
     )
 
 
-def _on_clock(log: _Log, alignment: Alignment) -> tuple[Chunks, bool]:
+def _on_clock(spool: Spool, findings: Findings, alignment: Alignment) -> tuple[Chunks, bool]:
     """The samples, and whether their times count from 1970 in UTC."""
-    clock = log.findings.clock
+    clock = findings.clock
     if alignment.zone and clock == "local":
-        log.findings.columns["time"] += f", in {alignment.zone}"
-        return in_utc(log.spool.chunks(), alignment.zone), True
+        findings.columns["time"] += f", in {alignment.zone}"
+        return in_utc(spool.chunks(), alignment.zone), True
     if alignment.zone and alignment.start_at is None:
         if clock == "elapsed":
             raise ContentError("it has no date, so --zone cannot place it; give --start TIME too")
-        log.findings.warnings.append("Its times state their own zone, so --zone was not used.")
-    return log.spool.chunks(), clock == "instant"
+        findings.warnings.append("Its times state their own zone, so --zone was not used.")
+    return spool.chunks(), clock == "instant"
 
 
 def _start_at(
@@ -173,7 +170,7 @@ def _start_at(
     return None
 
 
-class _Bridge:
+class _UnfilteredSum:
     """Sums every step as it stands, as a spreadsheet would."""
 
     def __init__(self) -> None:
@@ -182,7 +179,7 @@ class _Bridge:
     def passing(self, chunks: Chunks) -> Chunks:
         last = Samples.of([])
         for chunk in chunks:
-            at, volts, amps = Samples._make(map(np.concatenate, zip(last, chunk, strict=True)))
+            at, volts, amps = last.followed_by(chunk)
             self.joules += float(np.trapezoid(volts * amps, at)) / 1e6
             self.coulombs += float(np.trapezoid(amps, at)) / 1e6
             last = Samples(at[-1:], volts[-1:], amps[-1:])

@@ -8,9 +8,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ..samples import Samples
+from ..samples import Floats, Samples
 
-Floats = NDArray[np.float64]
 # "instant" counts from 1970 in UTC, and "local" from 1970 on a wall clock in an unknown zone.
 Clock = Literal["instant", "local", "elapsed"]
 

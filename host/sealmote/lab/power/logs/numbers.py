@@ -9,8 +9,8 @@ import numpy as np
 
 from ....support.errors import ContentError
 from ....support.user_csv.cells import as_literal, split_unit
+from ..samples import Floats
 from . import names
-from .log import Floats
 
 _EITHER = re.compile(r"[+\u2212-]?[1-9]\d{0,2}[.,]\d{3}(\s*[^\W\d]+)?")  # as in 1,234
 

@@ -35,32 +35,32 @@ class Pace:
         """Leaves out rows that go back. Those that share a time are left out too, or spread."""
         held, is_first = Samples.of([]), True
         for chunk in chunks:
-            joined = Samples._make(map(np.concatenate, zip(held, chunk, strict=True)))
+            joined = held.followed_by(chunk)
             kept = self._in_order(joined.at)
             self.backward += int((~kept).sum())
-            joined = Samples._make(column[kept] for column in joined)
+            joined = joined.part(kept)
             last = int(np.searchsorted(joined.at, joined.at[-1]))
-            held = Samples._make(column[last:] for column in joined)
+            held = joined.part(slice(last, None))
             self._passed_at = int(joined.at[last - 1]) if last else self._passed_at
             if len(held.at) > 1_000_000:
                 raise ContentError("a million rows share one time; give --interval S")
             if last:
-                yield self._distinct(Samples._make(c[:last] for c in joined), held.at[0], is_first)
+                yield self._distinct(joined.part(slice(last)), held.at[0], is_first)
                 is_first = False
         yield self._distinct(held, None, is_first)
 
     def _in_order(self, at: NDArray[np.int64]) -> NDArray[np.bool_]:
         """One time far ahead of both its neighbours is left out, instead of all that follow it."""
         before, after = np.append(self._passed_at, at[:-1]), np.append(at[1:], at[-1])
-        wild = (at - after > self.longest_step_us) & (before < after)
-        tame = np.where(wild, before, at)
-        return ~wild & (tame >= np.maximum.accumulate(tame))
+        outlier = (at - after > self.longest_step_us) & (before < after)
+        corrected = np.where(outlier, before, at)
+        return ~outlier & (corrected >= np.maximum.accumulate(corrected))
 
     def _distinct(self, samples: Samples, next_at: int | None, is_first: bool) -> Samples:
         stamps, firsts, counts = np.unique(samples.at, return_index=True, return_counts=True)
         self.repeated += len(samples.at) - len(stamps)
         if not self.coarse:
-            return Samples._make(column[firsts] for column in samples)
+            return samples.part(firsts)
         after = stamps[-1] + self._tick_us if next_at is None else next_at
         room_us = np.minimum(np.diff(stamps, append=after), self._tick_us)
         # The log begins and ends part of the way through a tick.

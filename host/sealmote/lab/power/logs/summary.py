@@ -35,33 +35,35 @@ class Summary:
 
 
 def warnings(findings: Findings, pace: Pace, totals: Totals, aligned: bool) -> list[str]:
-    told = list(findings.warnings)
+    lines = list(findings.warnings)
     if findings.unreadable:
-        told.append(
+        lines.append(
             f"Rows left out as unreadable or out of range: {findings.unreadable:,}."
             f" The first is {findings.first_unreadable}."
         )
     if pace.repeated:
         done = "spread evenly over the clock's tick" if pace.coarse else "left out"
-        told.append(f"Rows that repeat a time, and were {done}: {pace.repeated:,}.")
+        lines.append(f"Rows that repeat a time, and were {done}: {pace.repeated:,}.")
     if pace.backward:
-        cure = " If the clocks went back, give --zone." if findings.clock == "local" else ""
-        told.append(f"Rows left out because their time is out of order: {pace.backward:,}.{cure}")
+        advice = " If the clocks went back, give --zone." if findings.clock == "local" else ""
+        lines.append(
+            f"Rows left out because their time is out of order: {pace.backward:,}.{advice}"
+        )
     if totals.gaps:
         lost_s = (totals.ended_at - totals.started_at - totals.covered_us) / 1e6
-        told.append(
+        lines.append(
             f"Gaps of over {pace.longest_step_us / 1e6:g} s: {totals.gaps:,}, and {lost_s:g} s in"
             " all. No energy is summed across them; --max-step S sets the limit."
         )
     if totals.coulombs < 0:
-        told.append("The current is negative overall. The totals are magnitudes.")
+        lines.append("The current is negative overall. The totals are magnitudes.")
     if not aligned and findings.clock == "local":
-        told.append(
+        lines.append(
             "Not aligned, so it matches no run: its times have no zone."
             " Import it again with --zone, as in --zone Europe/Berlin."
         )
     elif not aligned:
-        told.append(
+        lines.append(
             f"Not aligned, so it matches no run: it has no date. Import it again with {_ALIGN}."
         )
-    return told
+    return lines

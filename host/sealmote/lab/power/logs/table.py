@@ -1,7 +1,6 @@
 """Reads a CSV log, a chunk at a time."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -20,8 +19,11 @@ _LATEST_US = 4e15  # the year 2096
 
 
 def read(path: Path, hints: Hints, findings: Findings) -> Chunks:
-    is_unit = partial(names.unit_of, quantity="current")
-    layout, source = table.read(path, partial(header.count_names, hints=hints), is_unit)
+    layout, source = table.read(
+        path,
+        lambda titles: header.count_names(titles, hints),
+        lambda cell: names.unit_of(cell, "current") or names.unit_of(cell, "voltage"),
+    )
     if not layout.values:
         raise ContentError(
             f"not a log: its first {table.HEAD_LINES} lines have no rows of numbers;"

@@ -2,14 +2,15 @@
 
 import math
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 
 import numpy as np
 
 from ....support.errors import ContentError
-from .log import Clock, Floats
+from ..samples import Floats
+from .log import Clock
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _DATED = re.compile(
     r"(?:[a-z]{3,9},? )??(?P<a>\d{1,4}|[a-z]{3,9})(?P<mark>[-/. ]) ?(?P<b>\d\d?|[a-z]{3,9})"
     r"[-/., ] ?(?P<c>\d{1,4})[t_, ]+(?P<time>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?)\s*(?P<half>[ap]m)?"
@@ -57,20 +58,25 @@ class Dates:
         parts = _DATED.fullmatch(cell.strip().lower())
         if not parts:
             raise ValueError(cell)
-        first, second, last = parts.group("a", "b", "c")
-        if len(first) == 4 and first.isdigit():
-            year, month, day = first, second, last
-        elif first.isdigit() and self._day_first is None and second.isdigit():
-            raise ValueError(cell)
-        elif second.isalpha() or (first.isdigit() and self._day_first):
-            day, month, year = first, second, last
-        else:
-            month, day, year = first, second, last
-        number = int(month) if month.isdigit() else _MONTHS.index(month[:3]) + 1
         hour, _, rest = parts["time"].partition(":")
         zone = parts["offset"] or ("Z" if parts["zone"] else "")
-        date = f"{'20' * (len(year) == 2)}{year}-{number:02}-{int(day):02}"
-        return f"{date}T{_hour(int(hour), parts['half']):02}:{rest}{zone}"
+        day = _date(*parts.group("a", "b", "c"), self._day_first)
+        return f"{day}T{_hour(int(hour), parts['half']):02}:{rest}{zone}"
+
+
+@lru_cache(maxsize=8)  # rows share their dates
+def _date(first: str, second: str, last: str, day_first: bool | None) -> date:
+    """Not by dateutil, which swaps a day and a month that do not fit, and reads UTC+1 as UTC-1."""
+    if len(first) == 4 and first.isdigit():
+        year, month, day = first, second, last
+    elif second.isalpha() or (first.isdigit() and day_first):
+        day, month, year = first, second, last
+    elif first.isalpha() or day_first is not None:
+        month, day, year = first, second, last
+    else:
+        raise ValueError("the order of day and month is unknown")
+    form = f"{'%y' if len(year) == 2 else '%Y'} {'%m' if month.isdigit() else '%b'} %d"
+    return datetime.strptime(f"{year} {month[:3]} {day}", form).date()
 
 
 class Durations:

@@ -1,16 +1,23 @@
 """FNIRSI FNB48, FNB48S, FNB58 and C1, which stream for as long as they are asked to go on."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
-from ..meter import Meter, MeterError, Model, Transport
+from ..meter import MeterError, Model, UsbLink
 from ..samples import Break, Samples
+from .driver import Driver
 from .fnirsi_frames import HELLO, KEEP_ALIVE, START, Decoder
 from .fnirsi_timeline import SAMPLE_US, Timeline
-from .raw import clock_of
 
+_USB_IDS = {
+    "fnb48": (0x0483, 0x003A),
+    "fnb48s": (0x2E3C, 0x0049),
+    "fnb58": (0x2E3C, 0x5558),
+    "c1": (0x0483, 0x003B),
+}
 MODELS = tuple(
-    Model(name, f"FNIRSI {name.upper()}", SAMPLE_US / 1e6, 10e-6)
-    for name in ("fnb48", "fnb48s", "fnb58", "c1")
+    Model(name, f"FNIRSI {name.upper()}", SAMPLE_US / 1e6, 10e-6, UsbLink(usb_id, hid=True))
+    for name, usb_id in _USB_IDS.items()
 )
 _STARTED_TWICE = ("fnb48s", "fnb58")
 _QUIET_S = 0.2  # five reports
@@ -18,34 +25,19 @@ _SILENCE_US = 2_000_000
 _DRAIN_US = 2_000_000  # the stream outlasts the last command by a second
 
 
-def start(transport: Transport, model: Model) -> Meter:
-    return _Fnirsi(transport, model)
-
-
-class _Fnirsi:
-    def __init__(self, transport: Transport, model: Model) -> None:
-        self.model = model
-        self._transport = transport
-        self._now_us = clock_of(transport)
+class Fnirsi(Driver):
+    def _start(self) -> None:
         self._decoder, self._timeline = Decoder(), Timeline()
-        self._fault: MeterError | None = None
-        try:
-            self._drain()  # what an unclean exit left has no known time
-            for command in (HELLO, START, START if model.name in _STARTED_TWICE else KEEP_ALIVE):
-                transport.write(command)
-        except MeterError:
-            transport.close()
-            raise
+        self._drain()  # what an unclean exit left has no known time
+        for command in (HELLO, START, START if self.model.name in _STARTED_TWICE else KEEP_ALIVE):
+            self._transport.write(command)
         self._heard_us = self._now_us()
 
-    def read(self) -> list[Samples | Break]:
-        if self._fault:
-            raise self._fault
-        placed: list[Samples | Break] = []
+    def _read(self) -> Iterator[Samples | Break]:
         try:
             reports = self._decoder.feed(self._transport.read(_QUIET_S))
             now = self._now_us()
-            placed = self._timeline.add(now, reports)
+            yield from self._timeline.add(now, reports)
             if any(reports) or now < self._heard_us:
                 self._heard_us = now
             elif now - self._heard_us > _SILENCE_US:
@@ -55,20 +47,20 @@ class _Fnirsi:
                 )
             # After every report, because FNB58 firmware 0.68 freezes if asked once a second.
             self._transport.write(KEEP_ALIVE)
-        except MeterError as error:
-            self._fault = error
-            placed += self._timeline.flush()
-            if not placed:
-                raise
-        return placed
+        except MeterError:
+            yield from self._timeline.flush()
+            raise
 
     def close(self) -> None:
         """There is no stop command, and a meter whose reports are left unread can freeze."""
         with suppress(MeterError):
             self._drain()
-        self._transport.close()
+        super().close()
 
     def _drain(self) -> None:
         began = self._now_us()
         while self._transport.read(_QUIET_S) and abs(self._now_us() - began) < _DRAIN_US:
             pass
+
+
+start = Fnirsi

@@ -1,50 +1,37 @@
 """ChargerLAB POWER-Z KM003C, polled. It sends nothing unasked, so it is idle between polls."""
 
-from ..meter import Meter, MeterError, Model, Transport
+from collections.abc import Iterator
+
+from ..meter import MeterError, Model, UsbLink
 from ..samples import Break, Samples
+from .driver import Driver
 from .km003c_frames import REPLY_BYTES, decode, request
-from .raw import clock_of
 
 _PERIOD_US = 10_000
-MODELS = (Model("km003c", "ChargerLAB KM003C", _PERIOD_US / 1e6, 4e-6),)  # as in one capture
+_STEP_A = 4e-6  # as in one capture
+_LINK = UsbLink((0x5FC9, 0x0063), hid=False)
+MODELS = (Model("km003c", "ChargerLAB KM003C", _PERIOD_US / 1e6, _STEP_A, _LINK),)
 _REPLY_WAIT_US = 250_000
 _BATCH_US = 100_000
 _MOST_MISSES = 8  # in a row: two seconds
 
 
-def start(transport: Transport, model: Model) -> Meter:
-    return _Km003c(transport, model)
-
-
-class _Km003c:
-    def __init__(self, transport: Transport, model: Model) -> None:
-        self.model = model
-        self._transport = transport
-        self._now_us = clock_of(transport)
+class Km003c(Driver):
+    def _start(self) -> None:
         self._asked_us = self._now_us() - _PERIOD_US
         self._number = self._misses = 0
-        self._fault: MeterError | None = None
 
-    def read(self) -> list[Samples | Break]:
-        if self._fault:
-            raise self._fault
-        rows: list[tuple[int, float, float]] = []
-        ending: list[Break] = []
-        began = self._now_us()
+    def _read(self) -> Iterator[Samples | Break]:
+        rows, began = [], self._now_us()
         try:
-            while not ending and 0 <= self._now_us() - began < _BATCH_US:
-                if row := self._poll():
-                    rows.append(row)
-                else:
-                    ending = [Break("a reply was lost or spoilt")]
-        except MeterError as error:
-            self._fault = error
-            if not rows:
-                raise
-        return [Samples.of(rows), *ending] if rows else [*ending]
-
-    def close(self) -> None:
-        self._transport.close()
+            while row := self._poll():
+                rows.append(row)
+                if not 0 <= self._now_us() - began < _BATCH_US:
+                    return
+        finally:
+            if rows:
+                yield Samples.of(rows)
+        yield Break("a reply was lost or spoilt")
 
     def _poll(self) -> tuple[int, float, float] | None:
         while left_s := self._left_s(_PERIOD_US):
@@ -70,3 +57,6 @@ class _Km003c:
         """Of a wait that began with the last request. A clock that is set back ends it."""
         passed = self._now_us() - self._asked_us
         return (wait_us - passed) / 1e6 if 0 <= passed < wait_us else 0.0
+
+
+start = Km003c

@@ -11,25 +11,18 @@ import os
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
+from ....support.clocks import wall_clock_us
 from ....support.errors import UserError
 from ..meter import Meter, MeterError, Model, Transport
 from ..samples import Break, Samples
+from .driver import clock_of
 
 Start = Callable[[Transport, Model], Meter]
 _log = logging.getLogger(__name__)
-
-
-def now_us() -> int:
-    return time.time_ns() // 1000
-
-
-def clock_of(transport: Transport) -> Callable[[], int]:
-    """Microseconds since 1970. A replay has its own clock, which gives the saved times."""
-    return getattr(transport, "now_us", now_us)
 
 
 class RawFile:
@@ -111,7 +104,7 @@ class _Replay:
         self._now = opened_at
         self._events = events
         self._paced = True
-        self._behind_us = now_us() - opened_at
+        self._behind_us = wall_clock_us() - opened_at
 
     def now_us(self) -> int:
         self._paced = False
@@ -121,13 +114,13 @@ class _Replay:
         while self._next().kind == "got" and not self._next().text:
             self._take()
         if self._next().kind != "got":
-            self._behind_us = now_us() - self._take().at
+            self._behind_us = wall_clock_us() - self._take().at
 
     def read(self, timeout_s: float) -> bytes:
         event = self._next()
         due_s = math.inf if event.kind == "sent" else 0.0
         if self._paced:
-            due_s = max(due_s, (event.at + self._behind_us - now_us()) / 1e6)
+            due_s = max(due_s, (event.at + self._behind_us - wall_clock_us()) / 1e6)
             time.sleep(min(due_s, timeout_s))
         if due_s <= timeout_s:
             return bytes.fromhex(self._take().text)
@@ -156,12 +149,9 @@ def replay(path: Path, model: Model, start: Start) -> Generator[Samples | Break,
         if opened.text != model.name:
             raise UserError(f"{path} holds the bytes of a {opened.text}, not of a {model.name}")
         try:
-            meter = start(_Replay(opened.at, events), model)
-            try:
+            with closing(start(_Replay(opened.at, events), model)) as meter:
                 while True:
                     yield from meter.read()
-            finally:
-                meter.close()
         except MeterError as error:
             yield Break(str(error))
 

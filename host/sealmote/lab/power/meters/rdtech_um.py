@@ -4,16 +4,14 @@ The one library, pyummeter, takes damaged replies for good ones.
 """
 
 import struct
-from functools import partial, reduce
+from functools import reduce
 from operator import xor
 from typing import NamedTuple
 
-from ..meter import Meter, MeterError, Model, Transport
+from ..meter import MeterError, Model, SerialLink
 from .serial_polling import BadReply, PolledMeter, Reading
 
-BAUD = 9600
 _PERIOD_S = 0.5  # the meter drops requests that come faster
-_REQUEST = b"\xf0"
 _REPLY_SIZE = 130
 _HEAD = struct.Struct(">HHHI")  # model, volts, amps, milliwatts
 _UM34C_SUMMED = (
@@ -34,7 +32,7 @@ _KINDS = {
     0x0D4C: _Kind("um34c", 0.01, 0.001),
 }
 MODELS = tuple(
-    Model(kind.name, f"RDTech {kind.name.upper()}", _PERIOD_S, kind.step_a)
+    Model(kind.name, f"RDTech {kind.name.upper()}", _PERIOD_S, kind.step_a, SerialLink(9600))
     for kind in _KINDS.values()
 )
 
@@ -62,5 +60,11 @@ def _ends_rightly(reply: bytes, kind: _Kind) -> bool:
     return reply.endswith(b"\xff\xf1")
 
 
-def start(transport: Transport, model: Model) -> Meter:
-    return PolledMeter(transport, model, _REQUEST, _REPLY_SIZE, partial(decode, model=model))
+class Um(PolledMeter):
+    request, reply_bytes = b"\xf0", _REPLY_SIZE
+
+    def _decode(self, reply: bytes) -> Reading:
+        return decode(reply, self.model)
+
+
+start = Um

@@ -1,11 +1,12 @@
 """Drives a meter that gives one reply of a fixed size to each request, and has no clock."""
 
 import time
-from collections.abc import Callable
 from typing import NamedTuple
 
-from ..meter import MeterError, Model, Transport
+from ....support.clocks import wall_clock_us
+from ..meter import MeterError
 from ..samples import Break, Samples
+from .driver import Driver
 
 REPLY_TIMEOUT_S = 0.7  # 130 bytes take 0.14 s at 9600 baud, and Bluetooth adds its own delay
 _MOST_FAILURES = 4  # in a row
@@ -20,42 +21,29 @@ class BadReply(Exception):
     """The text completes "the meter sent ..."."""
 
 
-class PolledMeter:
+class PolledMeter(Driver):
     """Such a meter is idle whenever it is not asked. Samples bear the time of their request."""
 
-    def __init__(
-        self,
-        transport: Transport,
-        model: Model,
-        request: bytes,
-        reply_size: int,
-        decode: Callable[[bytes], Reading],
-    ) -> None:
-        self.model = model
-        self._transport = transport
-        self._request = request
-        self._reply_size = reply_size
-        self._decode = decode
-        self._due = time.monotonic()
-        self._failures = 0
-        try:
-            while isinstance(self._poll(), Break):
-                pass
-        except BaseException:
-            self.close()
-            raise
+    request: bytes
+    reply_bytes: int
 
-    def read(self) -> list[Samples | Break]:
+    def _decode(self, reply: bytes) -> Reading:
+        """Raises BadReply."""
+        raise NotImplementedError
+
+    def _start(self) -> None:
+        self._due, self._failures = time.monotonic(), 0
+        while isinstance(self._poll(), Break):
+            pass
+
+    def _read(self) -> list[Samples | Break]:
         return [self._poll()]
-
-    def close(self) -> None:
-        self._transport.close()
 
     def _poll(self) -> Samples | Break:
         self._discard_until_due()
         self._due = time.monotonic() + self.model.period_s
-        at = time.time_ns() // 1000
-        self._transport.write(self._request)
+        at = wall_clock_us()
+        self._transport.write(self.request)
         try:
             reading = self._decode(self._reply())
         except BadReply as error:
@@ -78,7 +66,7 @@ class PolledMeter:
     def _reply(self) -> bytes:
         reply = b""
         deadline = time.monotonic() + REPLY_TIMEOUT_S
-        while len(reply) < self._reply_size and (left_s := deadline - time.monotonic()) > 0:
+        while len(reply) < self.reply_bytes and (left_s := deadline - time.monotonic()) > 0:
             reply += self._transport.read(left_s)
         if not reply:
             raise BadReply("no reply")

@@ -4,12 +4,12 @@ tc66-serial decodes. Its client is not used, because that opens the port itself,
 reading whose checksums fail.
 """
 
-from ..meter import Meter, MeterError, Model, Transport
+from ..meter import MeterError, Model, SerialLink
 from .serial_polling import BadReply, PolledMeter, Reading
 
-BAUD = 115200
-MODELS = (Model("tc66", "RDTech TC66", 0.1, 10e-6),)  # a reply takes up to 0.1 s
-_REQUEST = b"getva"
+# The vendor is GigaDevice, the maker of its chip, which is in radios and printers too.
+_LINK = SerialLink(115200, 0x28E9, range(0x10000), "tc66")
+MODELS = (Model("tc66", "RDTech TC66", 0.1, 10e-6, _LINK),)  # a reply takes up to 0.1 s
 _REPLY_SIZE = 192
 
 
@@ -29,5 +29,9 @@ def decode(reply: bytes) -> Reading:
     return Reading(fields.voltage, fields.current)
 
 
-def start(transport: Transport, model: Model) -> Meter:
-    return PolledMeter(transport, model, _REQUEST, _REPLY_SIZE, decode)
+class Tc66(PolledMeter):
+    request, reply_bytes = b"getva", _REPLY_SIZE
+    _decode = staticmethod(decode)
+
+
+start = Tc66

@@ -1,20 +1,11 @@
 """Lists the meters that are plugged in, by their USB descriptors. No command is sent to any."""
 
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from ..meter import MeterError
+from ..meter import MeterError, Model, SerialLink, UsbLink
 
 _NEEDS_EXTRA = "meters need Sealmote's extra: pip install '.[power]'"
-_USB_IDS = {
-    (0x0483, 0x003A): "fnb48",
-    (0x0483, 0x003B): "c1",
-    (0x2E3C, 0x0049): "fnb48s",
-    (0x2E3C, 0x5558): "fnb58",
-    (0x5FC9, 0x0063): "km003c",
-}
-_SHIZUKU_IDS = ((0x0483, 0xFFFE), (0x0483, 0xFFFF))
-_ST_LINK_ID = (0x0483, 0x374B)  # some Shizuku meters take this debug probe's id
-_GIGADEVICE = 0x28E9  # the maker of the TC66's chip, which is in radios and printers too
 
 
 class Attached(NamedTuple):
@@ -26,27 +17,24 @@ class Attached(NamedTuple):
     device: Any = None  # pyusb's, where there is no serial port
 
 
-def serial_meters() -> list[Attached]:
+def serial_meters(models: Collection[Model]) -> list[Attached]:
     try:
         from serial.tools import list_ports
     except ImportError as error:
         raise MeterError(_NEEDS_EXTRA) from error
+    links = {model.name: model.link for model in models if isinstance(model.link, SerialLink)}
     found: dict[str, Attached] = {}
     for port in sorted(list_ports.comports(), key=lambda each: (each.location or "", each.device)):
-        usb_id, product = (port.vid, port.pid), (port.product or "").lower()
-        if usb_id in _SHIZUKU_IDS or (usb_id == _ST_LINK_ID and "shizuku" in product):
-            name, certain = "ct3", "shizuku" in product
-        elif port.vid == _GIGADEVICE:
-            name, certain = "tc66", "tc66" in product
-        else:
-            continue
         socket = (port.location or port.device).partition(":")[0]  # the rest is the interface
-        meter = found.get(socket, Attached(name, socket, port.serial_number, certain))
-        found[socket] = meter._replace(serial_ports=(*meter.serial_ports, port.device))
+        for name, link in links.items():
+            certain = link.product_word in (port.product or "").lower()
+            if link.vendor and link.vendor == port.vid and (certain or port.pid in link.products):
+                meter = found.get(socket, Attached(name, socket, port.serial_number, certain))
+                found[socket] = meter._replace(serial_ports=(*meter.serial_ports, port.device))
     return list(found.values())
 
 
-def usb_meters() -> list[Attached]:
+def usb_meters(models: Collection[Model]) -> list[Attached]:
     try:
         import usb.core
     except ImportError as error:
@@ -57,10 +45,11 @@ def usb_meters() -> list[Attached]:
         raise MeterError(
             "libusb cannot list USB devices: install it (on Debian, libusb-1.0-0)"
         ) from error
+    names = {model.link.usb_id: model.name for model in models if isinstance(model.link, UsbLink)}
     return [
         Attached(name, _socket(device), _serial_number(device), device=device)
         for device in devices
-        if (name := _USB_IDS.get((device.idVendor, device.idProduct)))
+        if (name := names.get((device.idVendor, device.idProduct)))
     ]
 
 
