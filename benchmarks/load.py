@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sealmote.cli.bench_observer import rows
-from sealmote.lab.bench.load import measure
+from sealmote.lab.bench.load.measure import measure
 
 # Nodes at a reading a second, and seconds of steady load. The first is held to the targets. It is
 # long enough for each node's readings to fill a page of the store, which makes commits dearer.

@@ -1,4 +1,4 @@
 .PHONY: bench-record
 
 bench-record: setup ## measure the primitives, and rewrite CI's record and docs/figures.md
-	$(BIN)/python -m sealmote.lab.bench.record
+	$(BIN)/python -m tools.records.primitives

@@ -1,16 +1,18 @@
 """`sealmote bench`."""
 
-import json
 import math
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.console import Console
 
-from ..lab.bench.targets import TARGETS
+from ..lab.bench.common import Row
+from ..lab.bench.targets import HOST, LX106, RV32, Target
 from ..support.errors import UserError
-from . import bench_board, bench_ciphers, bench_observer, tables
-from .common import UnusedHomeOption
+from . import bench_ciphers, bench_common, bench_observer, tables
+from .common import UnusedHomeOption, print_json
+
+_TARGETS = {target.name: target for target in (LX106, RV32, HOST)}
 
 app = typer.Typer(help="Measure the cryptography and the observer.", rich_markup_mode=None)
 app.command()(bench_ciphers.ciphers)
@@ -20,69 +22,61 @@ app.command()(bench_observer.observer)
 @app.command()
 def primitives(
     target: Annotated[
-        str, typer.Option(metavar="|".join(TARGETS), help="An emulated core, or this computer.")
+        str, typer.Option(metavar="|".join(_TARGETS), help="An emulated core, or this computer.")
     ] = "lx106",
     job: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Only this job. May be repeated.")
     ] = None,
     peers: Annotated[bool, typer.Option(help="Compare with other libraries.")] = True,
-    port: bench_board.PortOption = None,
-    meter: bench_board.MeterOption = None,
-    meter_port: bench_board.MeterPortOption = None,
+    port: bench_common.PortOption = None,
+    meter: bench_common.MeterOption = None,
+    meter_port: bench_common.MeterPortOption = None,
     _home: UnusedHomeOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print a list of rows.")] = False,
 ) -> None:
     """Count each primitive's instructions, code, tables and stack. On the host, time it."""
-    from ..lab.bench import jobs
-    from ..lab.bench.peers import everyone
-    from ..lab.bench.primitives import ours
+    from ..lab.bench.primitives import jobs, measure
+    from ..lab.bench.primitives.peers import compared
 
-    if port:
-        _on_board(port, jobs.choose(job or []), meter, meter_port, as_json)
-        return
-    if meter or meter_port:
-        raise UserError(bench_board.NO_BOARD)
-    if target not in TARGETS:
-        raise UserError(f"there is no target {target!r}; choose among {', '.join(TARGETS)}")
-    machine, chosen = TARGETS[target], jobs.choose(job or [])
-    rows = ours(machine, chosen)
-    if peers:
-        with Console(stderr=True).status("Measuring the peers; their first build takes minutes"):
-            rows += everyone(machine, chosen)
-    rows.sort(key=lambda row: chosen.index(row["job"]))
+    chosen = jobs.choose(job or [])
+    if wiring := bench_common.wiring(port, meter, meter_port):
+        from ..lab.bench.primitives import board
+
+        with bench_common.progress_bar() as progress:
+            rows = board.measure(wiring, chosen, progress)
+    elif target not in _TARGETS:
+        raise UserError(f"there is no target {target!r}; choose among {', '.join(_TARGETS)}")
+    else:
+        with Console(stderr=True).status("Measuring; the peers' first build takes minutes"):
+            rows = (compared if peers else measure.ours)(_TARGETS[target], chosen)
     if as_json:
-        print(json.dumps(rows, indent=2))
-        return
-    shown = tables.table("job", "library", machine.unit, "code", "tables", "stack", text_columns=2)
-    for row in rows:
-        figures = (machine.unit, "code_bytes", "const_bytes", "stack_bytes")
+        print_json(rows)
+    elif wiring:
+        _show_times(rows)
+    else:
+        _show_counts(rows, _TARGETS[target])
+
+
+def _show_counts(rows: list[Row], target: Target) -> None:
+    def cells(row: Row) -> list[str]:
         is_ours = row["library"] == "sealcrypto"
-        shown.add_row(
-            row["job"] if is_ours else "",
-            row["library"] if is_ours else f"{row['library']} {row['variant']}",
-            *(tables.number(row[figure]) for figure in figures),
-        )
-    Console().print(shown)
-    print(f"{machine.caption}\nSizes are in bytes. --json adds flags and constant-time evidence.")
+        names = [row["job"], "sealcrypto"] if is_ours else ["", "{library} {variant}".format(**row)]
+        keys = target.unit, "code_bytes", "const_bytes", "stack_bytes"
+        return names + [tables.number(row[key]) for key in keys]
+
+    headings = "job", "library", target.unit, "code", "tables", "stack"
+    tables.show(*headings, rows=map(cells, rows), text_columns=2)
+    print(f"{target.caption}\nSizes are in bytes. --json adds flags and constant-time evidence.")
 
 
-def _on_board(
-    port: str, chosen: list[str], meter: str | None, meter_port: str | None, as_json: bool
-) -> None:
-    from ..nodes.flash.extra import require_tools
-
-    require_tools()  # before the modules that import them
-    rows = _measure_board(port, chosen, meter, meter_port)
-    if as_json:
-        print(json.dumps(rows, indent=2))
-        return
-    metered = "meter" in rows[0]
-    shown = tables.table("job", "microseconds", "calls", *["microjoules", "95% interval"] * metered)
-    for row in rows:
-        energy = _energy(row) if metered else ()
-        shown.add_row(row["job"], tables.number(row["microseconds"]), str(row["calls"]), *energy)
-    Console().print(shown)
-    if metered:
+def _show_times(rows: list[Row]) -> None:
+    headings = "job", "microseconds", "calls"
+    lines = [(row["job"], tables.number(row["microseconds"]), row["calls"]) for row in rows]
+    if "meter" not in rows[0]:
+        tables.show(*headings, rows=lines)
+    else:
+        metered = ((*line, *_energy(row)) for line, row in zip(lines, rows, strict=True))
+        tables.show(*headings, "microjoules", "95% interval", rows=metered)
         print(f"Energy is for one call, above idle, by the {rows[0]['meter']}.")
         if any(row["too_small"] for row in rows):
             print("Too small: this meter cannot tell the busy board from the idle one.")
@@ -92,23 +86,7 @@ def _on_board(
         print("Emulated: these are this computer's times, and say nothing of a chip's.")
 
 
-def _measure_board(
-    port: str, chosen: list[str], meter: str | None, meter_port: str | None
-) -> list[dict[str, Any]]:
-    from ..lab.bench import board_energy, on_board
-
-    with bench_board.attached(port, meter, meter_port) as (remote, open_meter):
-        rows = on_board.measure(remote, chosen)
-        if not open_meter:
-            return rows
-        calls = [on_board.call_of(job) for job in chosen]
-        status = Console(stderr=True).status("Measuring energy; a job takes 25 s or more")
-        with open_meter() as opened, status:
-            energies = list(board_energy.measure(remote, on_board.CHOOSE, calls, opened))
-    return [row | energy for row, energy in zip(rows, energies, strict=True)]
-
-
-def _energy(row: dict[str, Any]) -> tuple[str, str]:
+def _energy(row: Row) -> tuple[str, str]:
     places = max(-4 - math.floor(math.log10(row["joules_high"] or 1)), 0)  # three figures of µJ
     mean, low, high = (
         tables.number(row[key], places, 1e6) for key in ("joules", "joules_low", "joules_high")

@@ -2,29 +2,23 @@
 
 import math
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from fnmatch import fnmatchcase
-from importlib.util import find_spec
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import Annotated, Any, get_args
 
 import typer
 
-from ..lab.bench.ciphers import recommend
-from ..lab.bench.ciphers.catalogue import Algorithm, algorithms
+from ..lab.bench.ciphers import catalogue, merit, recommend
 from ..lab.bench.ciphers.measurement import Workload
-from ..lab.bench.ciphers.merit import Metrics
 from ..lab.bench.ciphers.recommend import LEVEL_BITS, Recommendation
-from ..lab.bench.ciphers.rows import Row, grouped
-from ..lab.bench.ciphers.targets import TARGETS
+from ..lab.bench.ciphers.rows import grouped
+from ..lab.bench.ciphers.workloads import WORKLOADS
+from ..lab.bench.common import Row
+from ..lab.bench.targets import TARGETS
+from ..lab.report.document import Table
 from ..support.errors import UserError
-from . import bench_board, tables
+from . import bench_common, tables
 from .common import JsonOption, UnusedHomeOption, console, print_json
-
-if TYPE_CHECKING:
-    from ..lab.bench.ciphers.plan import Plan
-    from ..lab.report.document import Table
 
 _WORKLOADS: tuple[Workload, ...] = get_args(Workload)
 _ROOMY_COLUMNS = 100  # in fewer, padding would break names across lines
@@ -63,9 +57,9 @@ def ciphers(
     runs: Annotated[
         int | None, typer.Option(min=1, max=1000, metavar="N", help="Of each measurement.")
     ] = None,
-    port: bench_board.PortOption = None,
-    meter: bench_board.MeterOption = None,
-    meter_port: bench_board.MeterPortOption = None,
+    port: bench_common.PortOption = None,
+    meter: bench_common.MeterOption = None,
+    meter_port: bench_common.MeterPortOption = None,
     output: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a page, CSV and JSON in this folder.")
     ] = None,
@@ -73,33 +67,30 @@ def ciphers(
     as_json: JsonOption = False,
 ) -> None:
     """Rank the catalogue of ciphers on a small chip, and recommend one."""
-    from ..lab.bench.ciphers import scoring
     from ..lab.bench.ciphers.plan import Plan
 
     if port and target:
         raise UserError("--port makes the board the target; leave out --target")
-    if (meter or meter_port) and not port:
-        raise UserError(bench_board.NO_BOARD)
-    targets = _chosen("target", target or ["lx106"], list(TARGETS))
+    wiring = bench_common.wiring(port, meter, meter_port)
+    targets = [TARGETS[name] for name in _chosen("target", target or ["lx106"], list(TARGETS))]
     workloads = _chosen("workload", workload or ["seal"], _WORKLOADS)
     levels = _chosen("level", level or ["all"], list(LEVEL_BITS))
     if level and "seal" not in workloads:
         raise UserError("a level's recommendation comes from --workload seal; add it")
-    weighting = _weights(weights)
-    plan = Plan(workloads, _algorithms(algorithm or ["*"]), sorted(set(payload or ())), runs)
-    may_vary = bool(port or runs or "host" in targets or "pereira" in workloads)
-    needed = ("scipy",) * may_vary + ("jinja2", "matplotlib") * bool(output)
-    if not all(map(find_spec, needed)):
-        raise UserError("intervals and pages need Sealmote's extra: pip install '.[report]'")
+    weighting, chosen = _weights(weights), catalogue.matching(algorithm or ["*"])
+    plan = Plan(workloads, chosen, sorted(set(payload or ())), runs, [] if wiring else targets)
+    plan.require_packages(for_page=bool(output))
     if output:
         output.mkdir(parents=True, exist_ok=True)  # a bad path should not cost a long run
-    if port:
-        rows = _on_board(plan, port, meter, meter_port)
-    else:
-        with _progress() as progress:
-            rows = plan.run([TARGETS[name] for name in targets], progress)
-    scoring.mark(rows, weighting)
-    recommendations = list(recommend.recommend(rows, levels))
+    with bench_common.progress_bar() as progress:
+        if wiring:
+            from ..lab.bench.ciphers import board
+
+            rows = board.measure(wiring, plan, progress)
+        else:
+            rows = plan.run(progress)
+    merit.mark(rows, weighting)
+    recommendations = recommend.recommend(rows, levels)
     recommend.mark(recommendations)
     if as_json:
         print_json(rows)
@@ -119,28 +110,9 @@ def _chosen(noun: str, names: Sequence[str], known: Sequence[Any]) -> list[Any]:
     return list(known if "all" in names else dict.fromkeys(names))
 
 
-def _algorithms(patterns: Sequence[str]) -> list[Algorithm]:
-    """A mode's own name, such as aes-gcm, stands for all of its key sizes."""
-    from difflib import get_close_matches
-
-    chosen: dict[str, Algorithm] = {}
-    for pattern in patterns:
-        found = {
-            name: each
-            for name, each in algorithms().items()
-            if fnmatchcase(name, pattern.lower()) or each.family == pattern.lower()
-        }
-        if not found:
-            near = get_close_matches(pattern.lower(), algorithms(), cutoff=0.4)
-            hint = f"try {' or '.join(near)}" if near else "docs/reference/lwcrypto.md lists them"
-            raise UserError(f"there is no algorithm {pattern!r}; {hint}")
-        chosen |= found
-    return list(chosen.values())
-
-
-def _weights(text: str) -> Metrics:
+def _weights(text: str) -> merit.Metrics:
     try:
-        weights = Metrics(*map(float, text.split(",")))
+        weights = merit.Metrics(*map(float, text.split(",")))
         if all(0 <= weight <= 1e6 for weight in weights) and not math.isclose(sum(weights), 0):
             return weights
     except (TypeError, ValueError):
@@ -148,48 +120,14 @@ def _weights(text: str) -> Metrics:
     raise UserError(f"--weights takes those of code, RAM and time, such as 1,1,2, not {text!r}")
 
 
-def _on_board(plan: "Plan", port: str, meter: str | None, meter_port: str | None) -> list[Row]:
-    from ..nodes.flash.extra import require_tools
-
-    require_tools()  # before the modules that import them
-    from ..lab.bench.ciphers import board
-
-    board.check(plan)
-    with bench_board.attached(port, meter, meter_port) as (remote, opener), _progress() as progress:
-        rows = board.measure(remote, plan, progress)
-        if opener:
-            with opener() as opened:
-                board.add_energy(remote, rows, opened, progress)
-    return rows
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[str, int, int, str], None]]:
-    """A bar on a terminal, and in a log a line for each finished stage."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
-    errors = Console(stderr=True)
-    columns = "{task.description}", BarColumn(20), MofNCompleteColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bar:
-        task = bar.add_task("Starting", total=None)
-
-        def advance(stage: str, done: int, total: int, name: str) -> None:
-            bar.update(task, description=f"{stage} {name}", completed=done, total=total)
-            if done == total and not errors.is_terminal:
-                print(f"{stage} {done} measured", file=sys.stderr, flush=True)
-
-        yield advance
-
-
-def _print_table(table: "Table") -> None:
-    shown = tables.table(*(column.heading for column in table.columns), text_columns=0)
+def _print_table(table: Table) -> None:
+    shown = tables.table(
+        *(column.heading for column in table.columns),
+        rows=([cell or None for cell in table.shown(row)] for row in table.rows),
+        text_columns=[index for index, column in enumerate(table.columns) if not column.numeric],
+    )
     if console.width < _ROOMY_COLUMNS:
         shown.padding = 0
-    for made, column in zip(shown.columns, table.columns, strict=True):
-        made.justify = "right" if column.numeric else "left"
-    for row in table.rows:
-        shown.add_row(*(cell or tables.MISSING for cell in table.shown(row)))
     console.print(table.title, style="bold")
     console.print(shown)
     console.print(f"{table.note}\n{table.caveat}\n", style="dim")
@@ -199,7 +137,7 @@ def _show(rows: Sequence[Row], recommendations: Sequence[Recommendation]) -> Non
     from ..lab.bench.ciphers import tables as ranking
 
     for (workload,), found in grouped(rows, "workload").items():
-        console.print(f"{ranking.TITLES[workload]}\n", style="bold underline")
+        console.print(f"{WORKLOADS[workload].title}\n", style="bold underline")
         for table in ranking.ranked(found):
             _print_table(table)
     for word, meaning in ranking.TERMS:

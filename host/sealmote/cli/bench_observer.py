@@ -8,7 +8,7 @@ import typer
 from rich.console import Console
 
 from . import tables
-from .common import HERE, JsonOption, console, print_json, seconds
+from .common import HERE, JsonOption, print_json, seconds
 
 
 def observer(
@@ -23,7 +23,7 @@ def observer(
     as_json: JsonOption = False,
 ) -> None:
     """Load a throw-away `serve` with simulated nodes, then restart it under them."""
-    from ..lab.bench.load import measure
+    from ..lab.bench.load.measure import measure
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the home is removed
     with Console(stderr=True).status(f"Running {nodes:,} simulated nodes"):
@@ -31,10 +31,7 @@ def observer(
     if as_json:
         print_json(result)
         return
-    shown = tables.table("figure", "value")
-    for row in rows(result):
-        shown.add_row(*row)
-    console.print(shown)
+    tables.show("figure", "value", rows=rows(result))
     print(f"Simulated nodes on loopback, through {result['broker']}.")
     if result["file_system"] in ("tmpfs", "ramfs"):
         print("The store was in memory, where a commit is free; give --home a folder on a disk.")

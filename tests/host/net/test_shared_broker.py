@@ -4,7 +4,7 @@ import asyncio
 from contextlib import AsyncExitStack
 
 from sealmote.home.folder import Home
-from sealmote.lab.bench.load_fleet import Fleet, enrol
+from sealmote.lab.bench.load.fleet import Fleet, enrol
 from sealmote.net.broker import own_broker
 from sealmote.observer.service import observing
 from sealmote.store import database

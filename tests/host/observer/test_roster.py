@@ -5,7 +5,7 @@ import os
 import pytest
 
 from sealmote.home.keys import KeyFile
-from sealmote.lab.bench.load_fleet import enrol
+from sealmote.lab.bench.load.fleet import enrol
 from sealmote.observer import roster as roster_module
 from sealmote.observer.roster import Roster
 from sealnode.protocol.receiver import Receiver

@@ -9,8 +9,8 @@ from ...support.errors import UserError
 from ...support.folders import SOURCES, cache
 
 
-def fetch(package: str, tarball: str, sha256: str, way_round: str) -> Path:
-    """`way_round` tells the user how to do without the package."""
+def fetch(package: str, tarball: str, sha256: str, alternative: str) -> Path:
+    """`alternative` tells the user how to do without the package."""
     folder = cache() / f"{package}-{sha256[:12]}"
     with FileLock(f"{folder}.lock"):
         if not folder.is_dir():
@@ -19,5 +19,5 @@ def fetch(package: str, tarball: str, sha256: str, way_round: str) -> Path:
             done = subprocess.run(command, capture_output=True, text=True)
             if done.returncode:
                 reason = done.stderr.removeprefix("error: ").strip()
-                raise UserError(f"{package} was not fetched ({way_round}): {reason}")
+                raise UserError(f"{package} was not fetched ({alternative}): {reason}")
     return folder

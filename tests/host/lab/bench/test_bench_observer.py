@@ -5,8 +5,8 @@ import json
 import pytest
 
 from sealmote.cli.bench_observer import rows
-from sealmote.lab.bench import load
-from sealmote.lab.bench.load_fleet import Fleet
+from sealmote.lab.bench.load.fleet import Fleet
+from sealmote.lab.bench.load.measure import measure
 from sealmote.net.broker import find_mosquitto
 from sealmote.support.errors import UserError
 from support.commands import output, refusal
@@ -34,7 +34,7 @@ def test_a_reading_that_never_reaches_the_store_counts_as_lost(tmp_path, monkeyp
 
     stop_sampling = Fleet.stop_sampling
     monkeypatch.setattr(Fleet, "stop_sampling", strand_a_reading)
-    assert load.measure(tmp_path, 2, 0.05, 0.1, restart=False)["lost"] == 1
+    assert measure(tmp_path, 2, 0.05, 0.1, restart=False)["lost"] == 1
 
 
 def test_a_folder_that_is_missing_is_named(tmp_path):
@@ -46,10 +46,10 @@ def test_a_folder_that_is_missing_is_named(tmp_path):
 @needs_mosquitto
 def test_more_nodes_than_open_files_are_refused(tmp_path):
     with pytest.raises(UserError, match="ulimit -n"):
-        load.measure(tmp_path, 10**10, 1, 1)
+        measure(tmp_path, 10**10, 1, 1)
 
 
 def test_the_slower_broker_is_never_measured_in_mosquittos_place(tmp_path, monkeypatch):
     monkeypatch.setenv("SEALMOTE_MOSQUITTO", "")
     with pytest.raises(UserError, match="Mosquitto; install it"):
-        load.measure(tmp_path, 1, 1, 1)
+        measure(tmp_path, 1, 1, 1)

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from sealmote.cli import bench_ciphers
+from sealmote.lab.bench.board import Board
 from sealmote.lab.bench.ciphers import board, tables
 from sealmote.lab.bench.ciphers.catalogue import algorithms
 from sealmote.lab.bench.ciphers.known_answers import known_answer
@@ -27,7 +28,8 @@ class Unix(Remote):
 
 
 def on_unix(workload, chosen):
-    return board.measure(Unix("unix"), Plan([workload], chosen, [20], 1), lambda *_: None)
+    unix = Board(Unix("unix"), {each.library for each in chosen})
+    return board.timed_rows(unix, Plan([workload], chosen, [20], 1), lambda *_: None)
 
 
 def test_every_algorithm_gives_its_known_answer_and_is_timed():

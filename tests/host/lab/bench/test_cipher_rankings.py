@@ -7,15 +7,18 @@ import random
 import re
 
 import pytest
+from tools.records import ciphers as record
+from tools.records import published
 
-from sealmote.lab.bench.ciphers import merit, page, published, recommend, record, scoring, tables
+from sealmote.lab.bench.ciphers import merit, page, recommend, tables
 from sealmote.lab.bench.ciphers.catalogue import algorithms
 from sealmote.lab.bench.ciphers.measurement import Measurement
-from sealmote.lab.bench.ciphers.merit import EQUAL, Metrics
+from sealmote.lab.bench.ciphers.merit import Metrics
 from sealmote.lab.bench.ciphers.rows import UNITS, grouped, row_of
-from sealmote.lab.bench.ciphers.targets import TARGETS
+from sealmote.lab.bench.targets import TARGETS
 from support import ROOT
 
+EQUAL = Metrics(1, 1, 1)
 LEVELS = list(recommend.LEVEL_BITS)
 
 
@@ -39,7 +42,7 @@ def triathlon_rows(number):
 @pytest.mark.parametrize("number", [2, 3, 4, 5])
 def test_the_published_figures_give_the_published_order(number):
     table, rows = published.triathlon(number), triathlon_rows(number)
-    scoring.mark(rows, table.weights)
+    merit.mark(rows, table.weights)
     ours = {each["algorithm"]: each["figure_of_merit"] for each in rows}
     assert len(ours) == 26
     assert published.rank_correlation(ours, table.merit) >= 0.98
@@ -48,11 +51,14 @@ def test_the_published_figures_give_the_published_order(number):
 def test_the_shipped_figures_are_the_papers(reference):
     with (reference / "published/dinu2019_results.csv").open() as file:
         theirs = list(csv.DictReader(file))
-    with (ROOT / "host/sealmote/lab/bench/ciphers/dinu2019.csv").open() as file:
+    with (ROOT / "tools/records/dinu2019.csv").open() as file:
         for ours, source in zip(csv.DictReader(file), theirs, strict=True):
             each = algorithms()[ours.pop("cipher")]
             assert each.name[:3] == source["cipher"][:3].lower()
-            assert (each.block_bits, each.key_bits) == (int(source["block"]), int(source["key"]))
+            assert (8 * each.block_bytes, each.key_bits) == (
+                int(source["block"]),
+                int(source["key"]),
+            )
             assert ours.items() <= source.items()
 
 
@@ -75,7 +81,7 @@ def test_the_weights_choose_each_ciphers_build(weights, build, score):
         row("hight", 9000, ram_bytes=50, **labels),
         row("led-80", absent="too big", **labels),
     ]
-    scoring.mark(rows, weights)
+    merit.mark(rows, weights)
     assert [(each["opt"], each["score"]) for each in rows[:2] if each["score"]] == [(build, score)]
     assert not any(each["figure_of_merit"] for each in rows)
     table = tables.scenario(rows)
@@ -131,7 +137,7 @@ def test_the_fastest_and_the_nodes_best_are_named_for_each_level():
         row("lea-gcm-256", 1, phase="init"),
         row("lea-gcm-256", 5, size=16),
     ]
-    found = list(recommend.recommend(rows, LEVELS))
+    found = recommend.recommend(rows, LEVELS)
     basic, advanced, admin, small, *_ = map(str, found)
     assert re.match(r"ascon-aead128 \(10 instructions.*--cipher aes192, at 2 times", basic)
     assert advanced.endswith("It is the node's --cipher aes192.")
@@ -155,7 +161,7 @@ def test_every_table_keeps_one_unit_and_shows_security(tmp_path):
         for phase in ("init", "encrypt")
         for size in (16, 64)
     ]
-    scoring.mark(rows, EQUAL)
+    merit.mark(rows, EQUAL)
     for found in grouped(rows, "workload").values():
         for table in tables.ranked(found):
             assert len({line.source for line in table.rows}) == 1
@@ -168,7 +174,7 @@ def test_every_table_keeps_one_unit_and_shows_security(tmp_path):
                 assert name.endswith(tables.DAGGER) == (each.vectors == "unofficial")
     assert all(sum(each[unit] is not None for unit in UNITS) == 1 for each in rows)
 
-    index = page.write(rows, list(recommend.recommend(rows, LEVELS)), EQUAL, tmp_path)
+    index = page.write(rows, recommend.recommend(rows, LEVELS), EQUAL, tmp_path)
     html = index.read_text()
     assert "Figure of merit: scenario 1" in html
     assert "constant-time and in the sealed protocol" in html

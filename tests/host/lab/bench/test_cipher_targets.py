@@ -4,14 +4,15 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from tools.records.known_answers import computed
 
-from sealmote.lab.bench.ciphers import build, simulators
+from sealmote.lab.bench.ciphers import build
 from sealmote.lab.bench.ciphers.catalogue import LWCRYPTO, algorithms
 from sealmote.lab.bench.ciphers.checks import CounterCheck
 from sealmote.lab.bench.ciphers.known_answers import known_answer, known_answers
-from sealmote.lab.bench.ciphers.known_answers_computed import computed
 from sealmote.lab.bench.ciphers.measure import measure
-from sealmote.lab.bench.ciphers.targets import TARGETS
+from sealmote.lab.bench.ciphers.script import run_cases
+from sealmote.lab.bench.targets import TARGETS
 from sealmote.support.errors import UserError
 
 LOOPS = {
@@ -35,7 +36,7 @@ def test_the_counter_gives_a_loop_its_known_length(name, length):
     xtea = algorithms()["xtea"]
     program = build.Program(build.Port(target), build.lwcrypto(), xtea, target.optimisation)
     check = CounterCheck(target)
-    simulators.run(target, program.path, [check])
+    run_cases(target, program.path, [check])
     assert target.cost(check.ticks.number) == length
 
 

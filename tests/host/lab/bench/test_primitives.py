@@ -5,9 +5,9 @@ import subprocess
 import sys
 
 import pytest
+from tools.records.primitives import RECORD
 
-from sealmote.lab.bench import jobs, peers, primitives
-from sealmote.lab.bench.record import RECORD
+from sealmote.lab.bench.primitives import jobs, measure, peers
 from sealmote.lab.bench.targets import HOST, LX106, RV32, TARGETS
 from sealmote.support.errors import UserError
 from support import BUILD
@@ -20,7 +20,7 @@ TABLE_CAPS = {"x25519-keygen": 8 * 1024, "p521-keygen": 10 * 1024}
 
 @functools.cache
 def measured(target):
-    return {row["job"]: row for row in primitives.ours(TARGETS[target], list(jobs.ANSWERS))}
+    return {row["job"]: row for row in measure.ours(TARGETS[target], list(jobs.JOBS))}
 
 
 def over(target, column, caps):
@@ -32,8 +32,8 @@ def over(target, column, caps):
 def test_counts_and_sizes_keep_their_limits(target):
     record = json.loads(RECORD.read_text())[target]
     limits = {
-        "instructions": {job: record[job] * 1.03 for job in jobs.ANSWERS},
-        "stack_bytes": dict.fromkeys(jobs.ANSWERS, 3 * 1024),
+        "instructions": {job: record[job] * 1.03 for job in jobs.JOBS},
+        "stack_bytes": dict.fromkeys(jobs.JOBS, 3 * 1024),
         "const_bytes": TABLE_CAPS,
         "code_bytes": CODE_CAPS if target == "lx106" else {},
     }
@@ -48,9 +48,9 @@ def test_the_whole_module_fits_64_kb_of_flash():
 
 
 def test_a_wrong_answer_is_refused(monkeypatch):
-    monkeypatch.setitem(jobs.ANSWERS, "sha256", lambda: bytes(32))
+    monkeypatch.setitem(jobs.JOBS, "sha256", ("sha256", (b"another message",)))
     with pytest.raises(UserError, match="wrong answer for sha256"):
-        primitives.ours(LX106, ["sha256"])
+        measure.ours(LX106, ["sha256"])
 
 
 def test_a_peer_builds_and_gives_the_count_that_a_trace_gave():
@@ -69,7 +69,7 @@ def test_the_host_gives_time_and_no_count():
 def test_a_missing_compiler_names_its_package(monkeypatch):
     monkeypatch.setattr("shutil.which", lambda program: not program.endswith("gcc"))
     with pytest.raises(UserError, match="apt install gcc-riscv64-unknown-elf"):
-        primitives.ours(RV32, ["sha256"])
+        measure.ours(RV32, ["sha256"])
 
 
 def test_an_unknown_job_lists_the_known_ones():

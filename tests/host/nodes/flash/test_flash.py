@@ -12,7 +12,7 @@ import pytest
 
 from sealmote.home.folder import Home
 from sealmote.home.settings import NodeSettings
-from sealmote.lab.bench import jobs
+from sealmote.lab.bench.primitives import jobs
 from sealmote.nodes.flash import (
     board,
     esptool,
@@ -348,6 +348,6 @@ def test_the_address_is_that_of_the_route():
 
 def test_bench_times_every_job_on_the_board(plugged):
     rows = report(None, "bench", "primitives", "--port", plugged.port)
-    assert [row["job"] for row in rows] == list(jobs.ANSWERS)
+    assert [row["job"] for row in rows] == list(jobs.JOBS)
     assert {row["timing"] for row in rows} == {"emulated"}
     assert all(row["microseconds"] > 0 for row in rows)

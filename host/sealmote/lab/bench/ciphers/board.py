@@ -1,19 +1,18 @@
 """Times algorithms on a board over USB, through their MicroPython bindings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from ....nodes.flash.remote import Remote
 from ....support.errors import UserError
-from ...power.meter import Meter
-from .. import board_energy
+from ..board import Board, attached
+from ..common import Progress, Row, Wiring
 from .catalogue import Algorithm, algorithms
 from .known_answers import known_answer
 from .measurement import Measurement, Workload
-from .plan import NOTHING, Plan, Progress
-from .rows import Row, row_of
-from .workloads import PLANS, ad_sizes
+from .plan import NOTHING, Plan
+from .rows import row_of
+from .workloads import WORKLOADS, ad_sizes
 
-_TAKES = ("seal", "panahi", "pereira")
+_RUNNABLE = ("seal", "panahi", "pereira")
 _PATIENCE_S = 600
 # `_phases` gives each phase's function and arguments. Their results are the known answer's.
 _CHOOSE = """\
@@ -25,45 +24,33 @@ def _phases(library, kind, name, key, nonce, tag_bytes, data, ad):
     if kind == "digest":
         return [("digest", module.digest, (name, data, key or None))]
     if kind == "stream":
-        made = name, key, nonce
-        return [("init", module.Stream, made), ("encrypt", module.Stream(*made).xor, (data,))]
+        set_up = name, key, nonce
+        return [("init", module.Stream, set_up), ("encrypt", module.Stream(*set_up).xor, (data,))]
     if kind == "block":
-        make, made, given = module.Block, (name, key), lambda text: (text,)
+        make, set_up, inputs = module.Block, (name, key), lambda text: (text,)
     else:
-        given = lambda text: (nonce, text, ad)
+        inputs = lambda text: (nonce, text, ad)
         if library == "lwcrypto":
-            make, made = module.AEAD, (name, key, tag_bytes)
+            make, set_up = module.AEAD, (name, key, tag_bytes)
         else:
-            make, made = module.AESGCM if name == "aes-gcm" else module.ChaCha20Poly1305, (key,)
-    keyed = make(*made)
+            make, set_up = module.AESGCM if name == "aes-gcm" else module.ChaCha20Poly1305, (key,)
+    keyed = make(*set_up)
     return [
-        ("init", make, made),
-        ("encrypt", keyed.encrypt, given(data)),
-        ("decrypt", keyed.decrypt, given(keyed.encrypt(*given(data)))),
+        ("init", make, set_up),
+        ("encrypt", keyed.encrypt, inputs(data)),
+        ("decrypt", keyed.decrypt, inputs(keyed.encrypt(*inputs(data)))),
     ]
-def _choose(spec, wanted, size, ad_size):
-    for phase, call, arguments in _phases(*spec + (bytes(size), bytes(ad_size))):
+def _choose(recipe, wanted, size, ad_size):
+    for phase, call, arguments in _phases(*recipe + (bytes(size), bytes(ad_size))):
         if phase == wanted:
             return call, arguments
 """
-_SURVEY = """\
-def _has(library):
-    try:
-        return bool(__import__(library))
-    except ImportError:
-        return False
-try:
-    import machine
-    _hertz = machine.freq()
-except (ImportError, AttributeError):
-    _hertz = None
-answer((_hertz, [each for each in ("lwcrypto", "sealcrypto") if _has(each)]))
-"""
 _CHECK = """\
-def _check(spec, data, ad):
+def _check(recipe, data, ad):
     import binascii
     try:
-        found = [(p, call(*given)) for p, call, given in _phases(*spec + (data, ad)) if p != "init"]
+        phases = _phases(*recipe + (data, ad))
+        found = [(phase, call(*inputs)) for phase, call, inputs in phases if phase != "init"]
     except ValueError:
         found = []
     return {phase: binascii.hexlify(result).decode() for phase, result in found}
@@ -84,35 +71,19 @@ def _nanoseconds(call, arguments, runs):
         else:
             batch *= 2
     return samples
-def _time(spec, size, ad_size, runs):
+def _time(recipe, size, ad_size, runs):
     try:
-        phases = _phases(*spec + (bytes(size), bytes(ad_size)))
-        return [(phase, _nanoseconds(call, given, runs)) for phase, call, given in phases]
+        phases = _phases(*recipe + (bytes(size), bytes(ad_size)))
+        return [(phase, _nanoseconds(call, inputs, runs)) for phase, call, inputs in phases]
     except MemoryError:
         return None
 """
 
 
-def check(plan: Plan) -> None:
-    """Before the board is stopped."""
-    if refused := [each for each in plan.workloads if each not in _TAKES]:
-        raise UserError(f"a board cannot run {refused[0]}; choose among {', '.join(_TAKES)}")
-    if not any(_entrants(plan, workload) for workload in plan.workloads):
-        raise UserError(NOTHING)
-
-
-def _entrants(plan: Plan, workload: Workload) -> list[Algorithm]:
-    return [each for each in plan.algorithms if each.kind in PLANS[workload].kinds]
-
-
-def _spec(algorithm: Algorithm) -> tuple[object, ...]:
+def _recipe(algorithm: Algorithm) -> tuple[object, ...]:
     known = known_answer(algorithm.name)
     names = algorithm.library, algorithm.kind, algorithm.family
     return *names, known.key, known.nonce, len(known.tag)
-
-
-def _whole_blocks(algorithm: Algorithm, payload_bytes: int) -> int:
-    return payload_bytes + -payload_bytes % ((algorithm.block_bits or 8) // 8)
 
 
 def _expected(algorithm: Algorithm) -> dict[str, str]:
@@ -123,38 +94,18 @@ def _expected(algorithm: Algorithm) -> dict[str, str]:
     return {"encrypt": (known.ciphertext + known.tag).hex(), **back}
 
 
-def _caption(remote: Remote, plan: Plan) -> str:
-    """Refuses firmware that lacks a library."""
-    hertz, libraries = remote.ask(_SURVEY)
-    wanted = {each.library for workload in plan.workloads for each in _entrants(plan, workload)}
-    if "sealcrypto" in wanted and "sealcrypto" not in libraries:
-        raise UserError("the board's firmware lacks sealcrypto; run `sealmote flash`")
-    if "lwcrypto" in wanted and "lwcrypto" not in libraries:
-        raise UserError(
-            "the board's firmware lacks lwcrypto; add it with `LWCRYPTO=1 sealmote flash NODE`,"
-            " or measure the node's own ciphers with --algorithm 'sealcrypto-*'"
-        )
-    if hertz:
-        return f"Time on a board at {hertz // 1_000_000} MHz, with the cost of a Python call."
-    return "An emulated board: these are this computer's times, and say nothing of a chip's."
-
-
-def _time(remote: Remote, plan: Plan, workload: Workload, each: Algorithm) -> Iterator[Measurement]:
-    known, spec = known_answer(each.name), _spec(each)
-    cases = [
-        (payload_bytes, ad_bytes)
-        for payload_bytes in plan.payloads or PLANS[workload].payloads
-        for ad_bytes in ad_sizes(workload, each, payload_bytes)
-    ]
-    runs = plan.runs or PLANS[workload].timed_runs
-    timings = [(spec, _whole_blocks(each, size), ad, runs) for size, ad in cases]
+def _time(board: Board, plan: Plan, workload: Workload, each: Algorithm) -> Iterator[Measurement]:
+    known, recipe = known_answer(each.name), _recipe(each)
+    cases = [(n, ad) for n in plan.payloads_of(workload) for ad in ad_sizes(workload, each, n)]
+    runs = plan.runs or WORKLOADS[workload].timed_runs
+    timings = [(recipe, each.whole_blocks(size), ad, runs) for size, ad in cases]
     script = f"""\
-if _check{(spec, known.plaintext, known.ad)!r} == {_expected(each)!r}:
+if _check{(recipe, known.plaintext, known.ad)!r} == {_expected(each)!r}:
     answer([_time(*each) for each in {timings!r}])
 else:
     answer(None)
 """
-    results = remote.ask(_CHOOSE + _CHECK + _TIME + script, _PATIENCE_S)
+    results = board.remote.ask(_CHOOSE + _CHECK + _TIME + script, _PATIENCE_S)
     if results is None:
         raise UserError(f"the board got {each.name} wrong; flash its firmware again")
     mode = "ecb" if each.kind == "block" else ""
@@ -165,28 +116,34 @@ else:
             yield Measurement("board", workload, each, *labels, tuple(samples), absent=absent)
 
 
-def measure(remote: Remote, plan: Plan, progress: Progress) -> list[Row]:
-    caption, rows = _caption(remote, plan), []
+def timed_rows(board: Board, plan: Plan, progress: Progress) -> list[Row]:
+    caption = "An emulated board: these are this computer's times, and say nothing of a chip's."
+    if board.cpu_mhz:
+        caption = f"Time on a board at {board.cpu_mhz} MHz, with the cost of a Python call."
+    rows = []
     for workload in plan.workloads:
-        entrants = _entrants(plan, workload)
-        for done, each in enumerate(entrants, 1):
-            found = _time(remote, plan, workload, each)
+        chosen = WORKLOADS[workload].takes(plan.algorithms)
+        for done, each in enumerate(chosen, 1):
+            found = _time(board, plan, workload, each)
             rows += [row_of(measurement, "nanoseconds", caption) for measurement in found]
-            progress(f"{workload} on the board:", done, len(entrants), each.name)
+            progress(f"{workload} on the board:", done, len(chosen), each.name)
     return rows
 
 
-def add_energy(remote: Remote, rows: Sequence[Row], meter: Meter, progress: Progress) -> None:
-    """For each message that is sent. The other rows get the same columns, empty."""
-    sent = [row for row in rows if row["phase"] in ("encrypt", "digest") and not row["absent"]]
-    calls = []
-    for row in sent:
-        each = algorithms()[row["algorithm"]]
-        size = _whole_blocks(each, row["payload_bytes"])
-        calls.append((_spec(each), row["phase"], size, row["ad_bytes"]))
-    energies = board_energy.measure(remote, _CHOOSE, calls, meter)
-    for done, (row, energy) in enumerate(zip(sent, energies, strict=True), 1):
-        row.update(energy)
-        progress("energy, 25 s or more each:", done, len(sent), row["algorithm"])
-    for row in rows:
-        row.update({column: None for column in (sent or rows)[0] if column not in row})
+def _call_of(row: Row) -> tuple[object, ...]:
+    each = algorithms()[row["algorithm"]]
+    return _recipe(each), row["phase"], each.whole_blocks(row["payload_bytes"]), row["ad_bytes"]
+
+
+def measure(wiring: Wiring, plan: Plan, progress: Progress) -> list[Row]:
+    """A meter measures each message that is sent. The other rows get its columns, empty."""
+    if refused := [each for each in plan.workloads if each not in _RUNNABLE]:
+        raise UserError(f"a board cannot run {refused[0]}; choose among {', '.join(_RUNNABLE)}")
+    libraries = {a.library for w in plan.workloads for a in WORKLOADS[w].takes(plan.algorithms)}
+    if not libraries:
+        raise UserError(NOTHING)
+    with attached(wiring, libraries) as board:
+        rows = timed_rows(board, plan, progress)
+        sent = [row for row in rows if row["phase"] in ("encrypt", "digest") and not row["absent"]]
+        board.add_energy(_CHOOSE, [(row, _call_of(row)) for row in sent], progress)
+    return [dict.fromkeys((sent or rows)[0]) | row for row in rows]

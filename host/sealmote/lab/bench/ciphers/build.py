@@ -1,18 +1,16 @@
 """Builds one algorithm's program for a target, from only the files that the algorithm needs."""
 
-import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from ....support.errors import UserError
-from ....support.folders import SOURCES
-from .build_cache import ToolError, cached, compile_object, link, run_tool, sections, symbols
+from .. import toolchain
+from ..targets import LX106, Target
+from ..toolchain import SEALCRYPTO, ToolError, compile_object, sections, symbols
 from .catalogue import LWCRYPTO, Algorithm
-from .targets import HARNESS, Target
 
-SEALCRYPTO = SOURCES / "modules" / "sealcrypto"
-_WARNINGS = ("-Wall", "-Wextra", "-Werror")
+HARNESS = Path(__file__).resolve().parent / "harness"
 _ANY_LEVEL = "-DSC_ANY_OPTIMISATION"  # the studies compare levels, and no secret is at stake
 
 
@@ -36,7 +34,7 @@ class Library:
         while waiting:
             source = self.source_of.get(waiting.pop())
             if source and source not in built:
-                built[source] = compile_object((*command, _ANY_LEVEL), source, self.folders)
+                built[source] = compile_object(command, source, self.folders)
                 waiting += sorted(symbols(built[source])[1])
         return list(built.values())
 
@@ -48,18 +46,9 @@ def lwcrypto(folder: Path = LWCRYPTO) -> Library:
 
 def sealcrypto(target: Target) -> Library:
     folders = [SEALCRYPTO / "include"]
-    if target.name == "lx106":  # its AES and GHASH kernels are generated
-        generator = SEALCRYPTO / "ours" / "aesgen" / "aes_generate.py"
-        inputs = [file.read_bytes() for file in sorted(generator.parent.glob("*.*"))]
-        folders.append(
-            cached("kernels", inputs, lambda out: run_tool(sys.executable, "-B", generator, out))
-        )
+    if target is LX106:
+        folders.append(toolchain.generated_headers("ours/aesgen/aes_generate.py"))
     return Library([*SEALCRYPTO.glob("ours/*.c"), SEALCRYPTO / "common" / "bytes.c"], folders)
-
-
-def avr_simulator() -> Path:
-    main = compile_object(("gcc", "-O2", *_WARNINGS), HARNESS / "avr_simulator.c", ())
-    return link(("gcc",), [main], ["-lsimavr"])
 
 
 def _adapter(algorithm: Algorithm) -> tuple[str, list[str], dict[str, str]]:
@@ -80,25 +69,20 @@ class Port:
     """The part of a target's programs that no algorithm changes."""
 
     def __init__(self, target: Target) -> None:
-        self.target = target
+        self.target, self.compiler = target, (*target.compiler, *target.firmware_flags.split())
         self.driver = self.compile(HARNESS / "driver.c", "-Os", f"-DRAM_BYTES={target.ram_bytes}")
         self._objects = [
             self.compile(source, "-O2", "-fno-builtin", "-fno-unroll-loops")
-            for source in (*target.port, HARNESS / "buffers.c")
+            for source in (*target.port_sources(HARNESS), HARNESS / "buffers.c")
         ]
         self.empty = self.link([], {"main": "nothing"})
 
     def compile(self, source: Path, *flags: str, folders: Sequence[Path] = ()) -> Path:
-        command = (*self.target.compiler, *flags, *(_WARNINGS if source.suffix == ".c" else ()))
+        command = (*self.compiler, *flags, *(toolchain.WARNINGS if source.suffix == ".c" else ()))
         return compile_object(command, source, (*folders, LWCRYPTO / "include"))
 
     def link(self, objects: list[Path], names: dict[str, str], roots: Iterable[str] = ()) -> Path:
-        options = ["--gc-sections", *(f"--defsym={name}={to}" for name, to in names.items())]
-        options += [f"--undefined={root}" for root in roots]
-        if self.target.linker[0] != "ld.lld":
-            options = [f"-Wl,{option}" for option in options]
-        flags = [*self.target.libraries, *options]
-        return link(self.target.linker, [*self._objects, *objects], flags)
+        return toolchain.link(self.target, [*self._objects, *objects], names, roots)
 
 
 class Program:
@@ -110,10 +94,11 @@ class Program:
             if symbol not in library.source_of:
                 broken = ", ".join(source.name for source in library.broken) or "none"
                 raise UserError(f"no file defines {symbol}; files that do not compile: {broken}")
-        adapter = port.compile(HARNESS / file, optimisation, *macros, folders=library.folders)
+        flags = optimisation, _ANY_LEVEL
+        adapter = port.compile(HARNESS / file, *flags, *macros, folders=library.folders)
         wanted = {*self._names.values(), *symbols(adapter)[1]}
         self._port = port
-        self._objects = [adapter, *library.objects((*port.target.compiler, optimisation), wanted)]
+        self._objects = [adapter, *library.objects((*port.compiler, *flags), wanted)]
         self.path = port.link([port.driver, *self._objects], self._names)
 
     def defines(self, symbol: str) -> bool:
@@ -123,9 +108,5 @@ class Program:
         """Bytes of flash and of static RAM that the roots need, without the driver."""
         names = {name: to for name, to in self._names.items() if name not in unused}
         linked = sections(self._port.link(self._objects, {"main": "nothing", **names}, roots))
-        empty = sections(self._port.empty)
-
-        def added(*wanted: str) -> int:
-            return sum(linked.get(name, 0) - empty.get(name, 0) for name in wanted)
-
-        return added(".text", ".rodata", ".data.rel.ro", ".data"), added(".data")
+        added = linked - sections(self._port.empty)
+        return sum(added[s] for s in (".text", ".rodata", ".data.rel.ro", ".data")), added[".data"]

@@ -2,10 +2,14 @@
 
 import csv
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import Literal, cast
 
+from ....support.errors import UserError
 from ....support.folders import SOURCES
 from .known_answers import known_answer
 
@@ -40,9 +44,9 @@ class Algorithm:
         """What its input's length must be a multiple of."""
         return len(known_answer(self.name).plaintext) if self.kind == "block" else 1
 
-    @property
-    def block_bits(self) -> int | None:
-        return 8 * self.block_bytes if self.kind == "block" else None
+    def whole_blocks(self, payload_bytes: int) -> int:
+        """The bytes that it works on, to hold this payload."""
+        return payload_bytes + -payload_bytes % self.block_bytes
 
 
 def _from_row(macro: str, arguments: str) -> Algorithm:
@@ -83,3 +87,17 @@ def algorithms() -> dict[str, Algorithm]:
         found.append(_sealcrypto("aes-ctr", "stream", f"-{bits}"))
         found.append(_sealcrypto("aes-gcm", "aead", f"-{bits}"))
     return {algorithm.name: algorithm for algorithm in found}
+
+
+def matching(patterns: Sequence[str]) -> list[Algorithm]:
+    """A mode's own name, such as aes-gcm, stands for all of its key sizes."""
+    chosen = []
+    for pattern in patterns:
+        wanted, known = pattern.lower(), algorithms()
+        found = [a for a in known.values() if fnmatchcase(a.name, wanted) or a.family == wanted]
+        if not found:
+            near = get_close_matches(wanted, known, cutoff=0.4)
+            hint = f"try {' or '.join(near)}" if near else "docs/reference/lwcrypto.md lists them"
+            raise UserError(f"there is no algorithm {pattern!r}; {hint}")
+        chosen += found
+    return list(dict.fromkeys(chosen))

@@ -1,10 +1,10 @@
 """What a program must show on its own target before its figures count."""
 
 from ....support.errors import UserError
+from ..targets import Target
 from .catalogue import Algorithm
 from .known_answers import KnownAnswer
 from .script import Buffer, Case, Reply, Step
-from .targets import Target
 
 
 class CounterCheck(Case):
@@ -14,11 +14,7 @@ class CounterCheck(Case):
         self.ticks = self.known_loop()
 
     def verify(self) -> None:
-        counted, known = self._target.cost(self.ticks.number), self._target.known_loop_cost
-        if known is not None and counted != known:
-            raise UserError(
-                f"the simulator counts {counted:,} {self._target.unit} in a loop of {known:,}"
-            )
+        self._target.check_counter(self.ticks.number)
 
 
 class AnswerCheck(Case):

@@ -8,7 +8,6 @@ from pathlib import Path
 from ....support.errors import UserError
 
 FILE = Path(__file__).with_suffix(".csv")
-COMPUTED = "computed by lwcrypto's host build"
 BYTE_FIELDS = ("key", "nonce", "ad", "plaintext", "ciphertext", "tag")
 
 

@@ -4,21 +4,20 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 
 from ....support.errors import UserError
-from . import build, simulators, workloads
-from .build_cache import ToolError, sections
+from ..targets import KIB, Target
+from ..toolchain import ToolError, sections
+from . import build, workloads
+from .cases import CounterScenario, MessageCase
 from .catalogue import LWCRYPTO, Algorithm
 from .checks import AnswerCheck, CounterCheck
 from .known_answers import known_answer
 from .measurement import Measurement, Workload
-from .script import SCRIPT_BYTES, Case, Reply
-from .targets import KIB, Target
-from .trials import CounterScenario, Trial
-
-Progress = Callable[[int, int, str], None]  # algorithms done, their total, and the last one's name
+from .script import SCRIPT_BYTES, Case, Reply, run_cases
 
 _LEAST_FREE_RAM = 256  # what the driver needs, to find out whether a case fits
 _STEPS = {
@@ -30,23 +29,19 @@ _STEPS = {
 }
 
 
-class _Subject:
-    """One algorithm on one target, at one optimisation level."""
+class _Measurer:
+    """Of one algorithm on one target, at one optimisation level, which `blank` names."""
 
-    def __init__(
-        self, target: Target, blank: Measurement, make: Callable[[], build.Program]
-    ) -> None:
-        self.target, self.blank, self.algorithm = target, blank, blank.algorithm
+    def __init__(self, port: build.Port, library: build.Library, blank: Measurement) -> None:
+        self.port, self.library, self.blank = port, library, blank
+        self.target, self.algorithm = port.target, blank.algorithm
         self.key_bytes = self.algorithm.key_bits // 8
-        self._make = make
-        self._program: build.Program | None = None
         self._answer = AnswerCheck(self.algorithm, known_answer(self.algorithm.name))
-        self._absent = f"does not fit in {target.ram_bytes // KIB:,} KiB of RAM"
+        self._absent = f"does not fit in {self.target.ram_bytes // KIB:,} KiB of RAM"
 
-    @property
+    @cached_property
     def program(self) -> build.Program:
-        self._program = self._program or self._make()
-        return self._program
+        return build.Program(self.port, self.library, self.algorithm, self.blank.optimisation)
 
     def _can_run(self) -> bool:
         if self.algorithm.library == "sealcrypto" and not self.target.runs_sealcrypto:
@@ -73,7 +68,7 @@ class _Subject:
             batch = [counter, self._answer, waiting.pop(0)]
             while waiting and sum(len(c.script) for c in (*batch, waiting[0])) < SCRIPT_BYTES:
                 batch.append(waiting.pop(0))
-            simulators.run(self.target, self.program.path, batch)
+            run_cases(self.target, self.program.path, batch)
             if not (counter.fitted and self._answer.fitted):
                 for case in batch:
                     case.forget()
@@ -87,22 +82,22 @@ class _Subject:
     def missing(self, row: Measurement) -> Measurement:
         return replace(row, absent=self._absent)
 
-    def phases(self, trial: Trial) -> Iterator[Measurement]:
-        runs = dict(trial.phases)
+    def phases(self, case: MessageCase) -> Iterator[Measurement]:
+        runs = dict(case.phases)
         if self.blank.workload == "prisec":
             set_ups = runs.pop("init")
             for phase, steps in runs.items():
                 runs[phase] = [first + then for first, then in zip(set_ups, steps, strict=True)]
         blank = replace(
-            self.blank, payload_bytes=trial.payload_bytes, ad_bytes=trial.ad_bytes, mode=trial.mode
+            self.blank, payload_bytes=case.payload_bytes, ad_bytes=case.ad_bytes, mode=case.mode
         )
-        if not trial.fitted:
+        if not case.fitted:
             yield from (self.missing(replace(blank, phase=phase)) for phase in runs)
             return
-        code, static = self.program.sizes(_STEPS.get(self.algorithm.kind) or _STEPS[trial.mode])
-        stack = trial.stack_bytes.number
-        buffers = self.key_bytes + trial.own_bytes.number + trial.ad_bytes + trial.data_bytes
-        if trial.mode == "ecb":
+        code, static = self.program.sizes(_STEPS.get(self.algorithm.kind) or _STEPS[case.mode])
+        stack = case.stack_bytes.number
+        buffers = self.key_bytes + case.own_bytes.number + case.ad_bytes + case.data_bytes
+        if case.mode == "ecb":
             buffers -= self.algorithm.block_bytes  # it has no nonce
         blank = replace(blank, code_bytes=code, ram_bytes=static + buffers + stack)
         for phase, steps in runs.items():
@@ -110,14 +105,14 @@ class _Subject:
             yield replace(blank, phase=phase, samples=samples, stack_bytes=stack)
 
     def scenarios(self, runs: int) -> list[Measurement]:
-        first = Trial(self.algorithm, workloads.SCENARIO_1_BYTES, 0, "cbc", runs)
+        first = MessageCase(self.algorithm, workloads.SCENARIO_1_BYTES, 0, "cbc", runs)
         second = CounterScenario(self.algorithm, workloads.SCENARIO_2_BYTES, runs)
         self.run([first, second])
         return [self._scenario_1(first), self._scenario_2(second)]
 
-    def _scenario_1(self, trial: Trial) -> Measurement:
-        row = replace(self.blank, phase="scenario-1", payload_bytes=trial.payload_bytes, mode="cbc")
-        if not trial.fitted:
+    def _scenario_1(self, case: MessageCase) -> Measurement:
+        row = replace(self.blank, phase="scenario-1", payload_bytes=case.payload_bytes, mode="cbc")
+        if not case.fitted:
             return self.missing(row)
         own = f"lw_{self.algorithm.symbol}"
         roots = ["step_cbc_encrypt", "step_cbc_decrypt", f"{own}_setup"]
@@ -127,13 +122,13 @@ class _Subject:
         elif self._answer.inverts.number:  # by a function that only the descriptor names
             roots, unused = [*roots, own], []
         code, static = self.program.sizes(roots, unused)
-        stack = trial.stack_bytes.number
-        runs = zip(*trial.phases.values(), strict=True)
+        stack = case.stack_bytes.number
+        runs = zip(*case.phases.values(), strict=True)
         return replace(
             row,
             samples=tuple(sum(map(self.cost, phases)) for phases in runs),
             code_bytes=code,
-            ram_bytes=static + self.key_bytes + trial.own_bytes.number + trial.data_bytes + stack,
+            ram_bytes=static + self.key_bytes + case.own_bytes.number + case.data_bytes + stack,
             stack_bytes=stack,
         )
 
@@ -155,18 +150,13 @@ class _Subject:
         workload = self.blank.workload
         if workload == "triathlon":
             return self.scenarios(runs)
-        trials = [
-            Trial(self.algorithm, payload, ad, mode, runs)
+        cases = [
+            MessageCase(self.algorithm, payload, ad, mode, runs)
             for mode, payload in product(workloads.modes(workload, self.algorithm), payloads)
             for ad in workloads.ad_sizes(workload, self.algorithm, payload)
         ]
-        self.run(trials)
-        return [row for trial in trials for row in self.phases(trial)]
-
-
-def _build_failure(error: ToolError) -> str:
-    lines = str(error).splitlines()
-    return next((line for line in lines if "error" in line or "undefined" in line), lines[0])
+        self.run(cases)
+        return [row for case in cases for row in self.phases(case)]
 
 
 def measure(
@@ -177,17 +167,16 @@ def measure(
     payloads: Sequence[int] = (),
     runs: int | None = None,
     optimisations: Sequence[str] = (),
-    progress: Progress | None = None,
+    progress: Callable[[int, int, str], None] = lambda done, total, name: None,
     lwcrypto: Path = LWCRYPTO,
 ) -> Iterator[Measurement]:
-    """Rows for those algorithms that are of the workload's kinds. The options default to its plan.
+    """Rows for those algorithms that are of the workload's kinds. It supplies the defaults.
 
     A wrong answer or a miscounted loop raises UserError, in place of that algorithm's rows.
     """
-    plan, timed = workloads.PLANS[workload], target.unit == "nanoseconds"
-    chosen = [algorithm for algorithm in algorithms if algorithm.kind in plan.kinds]
-    sizes = sorted(set(payloads or plan.payloads))
-    repeats = (plan.timed_runs if timed else plan.counted_runs) if runs is None else runs
+    default, timed = workloads.WORKLOADS[workload], target.unit == "nanoseconds"
+    chosen, sizes = default.takes(algorithms), sorted(set(payloads or default.payloads))
+    repeats = (default.timed_runs if timed else default.counted_runs) if runs is None else runs
     if repeats < 1 or not 0 <= sizes[0] <= sizes[-1] < 1 << 32:
         raise UserError("a measurement needs at least one run, and payloads of 0 bytes to 4 GiB")
     levels = workloads.TRIATHLON_LEVELS if workload == "triathlon" else (target.optimisation,)
@@ -198,19 +187,15 @@ def measure(
         if any(algorithm.library == "sealcrypto" for algorithm in chosen):
             libraries["sealcrypto"] = build.sealcrypto(target)
     except ToolError as error:
-        raise UserError(f"nothing builds for {target.name}: {_build_failure(error)}") from None
+        raise UserError(f"nothing builds for {target.name}: {error.cause}") from None
 
     def at_level(algorithm: Algorithm, level: str) -> list[Measurement]:
         blank = Measurement(target.name, workload, algorithm, "", level, 0)
-        library = libraries[algorithm.library]
         where = f"{algorithm.name} on {target.name} at {level}"
         try:
-            subject = _Subject(
-                target, blank, lambda: build.Program(port, library, algorithm, level)
-            )
-            return subject.measure(sizes, repeats)
+            return _Measurer(port, libraries[algorithm.library], blank).measure(sizes, repeats)
         except ToolError as error:
-            raise UserError(f"{where} did not build: {_build_failure(error)}") from None
+            raise UserError(f"{where} did not build: {error.cause}") from None
         except UserError as error:
             raise UserError(f"{where}: {error}") from None
 
@@ -223,7 +208,6 @@ def measure(
         ]
         for done, (algorithm, its_jobs) in enumerate(zip(chosen, jobs, strict=True), 1):
             yield from [row for job in its_jobs for row in job.result()]
-            if progress:
-                progress(done, len(chosen), algorithm.name)
+            progress(done, len(chosen), algorithm.name)
     finally:
         pool.shutdown(cancel_futures=True)

@@ -11,76 +11,87 @@ from sealnode import VERSION
 from ...report import formats, plots, render
 from ...report.document import Figure, Page, Section, Table
 from ...report.plots import Bar, Heading, Series
+from ..common import Row
 from . import tables
 from .measurement import Workload
 from .merit import Metrics
-from .published import CREDIT
 from .recommend import LEVEL_BITS, ONLY_THE_NODES, Recommendation
-from .rows import Row, as_csv, grouped
-from .workloads import NOTES
+from .rows import as_csv, grouped
+from .workloads import WORKLOADS
 
+_CREDIT = (
+    "The workloads follow Dinu, Le Corre, Khovratovich, Perrin, Großschädl and Biryukov (2019),"
+    " Triathlon of Lightweight Block Ciphers for the Internet of Things;"
+    " Panahi, Bay\u0131lm\u0131ş,"
+    " Çavuşoğlu and Kaçar (2021), Performance Evaluation of Lightweight Encryption Algorithms for"
+    " IoT-Based Applications; Pereira et al. (2017), Performance Evaluation of Cryptographic"
+    " Algorithms over IoT Platforms and Operating Systems; and Saraiva et al. (2019), PRISEC:"
+    " Comparison of Symmetric Key Algorithms for IoT Devices."
+)
 _COLOURS = {
     "sound": plots.BLUE,
     "limited": plots.GREY,
     "short_key": plots.ORANGE,
     "broken": plots.RED,
 }
-_NODE = (plots.GREEN, "sound, and the node's own")
-_LINES = (plots.BLUE, plots.ORANGE, plots.GREEN, plots.SKY, plots.RED)
+_NODES_OWN = (plots.GREEN, "sound, and the node's own")
+_LINE_COLOURS = (plots.BLUE, plots.ORANGE, plots.GREEN, plots.SKY, plots.RED)
 _LEVELS = [(level, f"a key of {bits} bits or more") for level, bits in LEVEL_BITS.items()]
 _MOST_BARS = 10
 
 
-def _key(row: Row) -> plots.Key:
+def _legend(row: Row) -> plots.Key:
     if row["library"] == "sealcrypto":
-        return _NODE
+        return _NODES_OWN
     return _COLOURS[row["status"]], row["status"].replace("_", " ")
 
 
-def _leaders(heading: Heading, found: Sequence[tuple[str, Row, float]], axis: str) -> Figure:
+def _fastest_bars(heading: Heading, found: Sequence[tuple[str, Row, float]], axis: str) -> Figure:
     """Takes each one's label, row and figure, best first. Colour is security status."""
     ours = [each for each in found if each[1]["library"] == "sealcrypto"]
     shown = [*found[:_MOST_BARS], *(each for each in ours[:1] if each in found[_MOST_BARS:])]
     bars = [
-        Bar(tables.marked(label, row["vectors"]), [(value, _key(row)[0])], formats.number(value))
+        Bar(tables.marked(label, row["vectors"]), [(value, _legend(row)[0])], formats.number(value))
         for label, row, value in shown
     ]
     if len(shown) < len(found):
-        also = ", and the node's best" * (len(shown) > _MOST_BARS)
+        also = ", and the node's best" if len(shown) > _MOST_BARS else ""
         heading = replace(heading, note=f"The best {_MOST_BARS} of {len(found)}{also}.")
-    keys = list(dict.fromkeys(_key(row) for _, row, _ in shown))
+    keys = list(dict.fromkeys(_legend(row) for _, row, _ in shown))
     return plots.bars(heading, bars, axis, formats.number, keys)
 
 
-def _contest_bars(contest: tables.Contest, payload_bytes: int) -> Iterator[Figure]:
-    sample, phases, found = contest.rows[0], contest.ranking_phases, []
-    for total, entry in contest.ranked(payload_bytes):
+def _group_bars(group: tables.Group, payload_bytes: int) -> Iterator[Figure]:
+    first, phases, found = group.rows[0], group.ranking_phases, []
+    for total, entry in group.ranked(payload_bytes):
         if total < math.inf:
             rows = filter(None, (entry.at(phase, payload_bytes) for phase in phases))
             found.append((entry.label, entry.rows[0], sum(map(tables.figure_of, rows))))
     if found:
-        title = f"{contest.title}: {tables.size(payload_bytes)}"
-        heading = Heading(f"{contest.name}-{payload_bytes}", title, sample["source"])
-        yield _leaders(heading, found, f"{' + '.join(phases)}, {tables.unit_of(sample)}")
+        title = f"{group.title}: {tables.size(payload_bytes)}"
+        heading = Heading(f"{group.name}-{payload_bytes}", title, first["source"])
+        yield _fastest_bars(heading, found, f"{' + '.join(phases)}, {tables.unit_of(first)}")
 
 
-def _sweep_lines(contest: tables.Contest) -> Iterator[Figure]:
-    sample, series, keys = contest.rows[0], [], []
-    for (total, entry), colour in zip(contest.ranked(contest.payloads[-1]), _LINES, strict=False):
+def _sweep_lines(group: tables.Group) -> Iterator[Figure]:
+    first, series, keys = group.rows[0], [], []
+    for (total, entry), colour in zip(
+        group.ranked(group.payloads[-1]), _LINE_COLOURS, strict=False
+    ):
         if total < math.inf:
-            rows = list(filter(None, (entry.at("encrypt", each) for each in contest.payloads)))
+            rows = list(filter(None, (entry.at("encrypt", each) for each in group.payloads)))
             x = [row["payload_bytes"] for row in rows]
             y = [tables.figure_of(row) / row["payload_bytes"] for row in rows]
             series += [Series(x, y, colour, joined) for joined in (True, False)]
             label = tables.marked(entry.label, rows[0]["vectors"])
             keys.append((colour, f"{label} ({rows[0]['status'].replace('_', ' ')})"))
     if series:
-        title = f"{contest.title}: the leaders' cost for each byte"
+        title = f"{group.title}: the leaders' cost for each byte"
         yield plots.points(
-            Heading(f"{contest.name}-sweep", title, sample["source"]),
+            Heading(f"{group.name}-sweep", title, first["source"]),
             series,
             ("payload, bytes", formats.number),
-            (f"{tables.unit_of(sample)} a byte", formats.number),
+            (f"{tables.unit_of(first)} a byte", formats.number),
             keys,
         )
 
@@ -95,26 +106,26 @@ def _triathlon_figures(rows: Sequence[Row]) -> Iterator[Figure]:
         title = table.title if overall else ": ".join(key).replace("scenario-", "scenario ")
         if best:
             axis = f"{column.replace('_', ' ')}; lower is better"
-            yield _leaders(Heading(table.name, title, table.caveat), best, axis)
+            yield _fastest_bars(Heading(table.name, title, table.caveat), best, axis)
 
 
 def _section(workload: Workload, rows: Sequence[Row], weights: Metrics) -> Section:
-    paragraphs = [NOTES[workload]]
+    paragraphs = [WORKLOADS[workload].note]
     figures: list[Figure] = []
-    chief = list(tables.ranked(rows))
+    rankings = list(tables.ranked(rows))
     sweeps: list[Table] = []
     if workload == "triathlon":
         paragraphs.append("The weights are code {:g}, RAM {:g} and time {:g}.".format(*weights))
         figures += _triathlon_figures(rows)
     else:
         for found in grouped(rows, "target").values():
-            for contest in tables.contests(found):
-                figures += _contest_bars(contest, contest.payloads[-1])
-                if len(contest.payloads) > 1:
-                    figures += _sweep_lines(contest) if workload == "panahi" else ()
-                    sweeps += (tables.sweep(contest, p) for p in contest.phases if p != "init")
-    chief = [replace(table, folded=len(chief) > 2) for table in chief]
-    return Section(workload, tables.TITLES[workload], paragraphs, figures, [*chief, *sweeps])
+            for group in tables.groups(found):
+                figures += _group_bars(group, group.payloads[-1])
+                if len(group.payloads) > 1:
+                    figures += _sweep_lines(group) if workload == "panahi" else ()
+                    sweeps += (tables.sweep(group, p) for p in group.phases if p != "init")
+    rankings = [replace(table, folded=len(rankings) > 2) for table in rankings]
+    return Section(workload, WORKLOADS[workload].title, paragraphs, figures, [*rankings, *sweeps])
 
 
 def _page(rows: Sequence[Row], recommendations: Sequence[Recommendation], weights: Metrics) -> Page:
@@ -134,22 +145,22 @@ def _page(rows: Sequence[Row], recommendations: Sequence[Recommendation], weight
         "A rank compares cost. It says nothing of security.",
         terms=tables.TERMS,
         sections=sections,
-        credit=f"Made by Sealmote {VERSION}. {CREDIT}",
+        credit=f"Made by Sealmote {VERSION}. {_CREDIT}",
     )
     if not recommendations:
         return page
     # The first screen speaks of the node's own chip, if that was measured.
-    first = min(recommendations, key=lambda each: each.target != "lx106")
-    case = first.target, first.payload_bytes
+    chosen = min(recommendations, key=lambda each: each.target != "lx106")
+    case = chosen.target, chosen.payload_bytes
     shown = [each for each in recommendations if (each.target, each.payload_bytes) == case]
-    where = f"{tables.size(first.payload_bytes)} on {first.target}"
+    where = f"{tables.size(chosen.payload_bytes)} on {chosen.target}"
     lead = None
-    if first.candidates:
-        sample = first.candidates[0]
-        title = f"Fit for the {first.level} level: {where}"
-        found = [(row["algorithm"], row, tables.figure_of(row)) for row in first.candidates]
-        heading = Heading("recommended", title, sample["source"])
-        lead = _leaders(heading, found, f"encrypt, {tables.unit_of(sample)}")
+    if chosen.candidates:
+        first = chosen.candidates[0]
+        title = f"Fit for the {chosen.level} level: {where}"
+        found = [(row["algorithm"], row, tables.figure_of(row)) for row in chosen.candidates]
+        heading = Heading("recommended", title, first["source"])
+        lead = _fastest_bars(heading, found, f"encrypt, {tables.unit_of(first)}")
     if len(shown) < len(recommendations):
         table = tables.choices(recommendations)
         sections.insert(0, Section("recommendations", "Recommendations", tables=[table]))

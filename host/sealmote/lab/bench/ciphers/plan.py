@@ -1,18 +1,19 @@
 """What a run is to measure, and its rows from each target."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 
 from ....support.errors import UserError
+from ..common import Progress, Row
+from ..targets import HOST, Target
 from .catalogue import Algorithm
 from .measure import measure
 from .measurement import Workload
-from .rows import Row, row_of
-from .targets import Target
-from .workloads import PLANS
+from .rows import row_of
+from .workloads import WORKLOADS
 
-Progress = Callable[[str, int, int, str], None]  # the stage, then as in measure.Progress
 NOTHING = "those workloads take none of those algorithms there; see docs/experiments/ciphers.md"
 
 
@@ -22,16 +23,26 @@ class Plan:
     algorithms: Sequence[Algorithm]
     payloads: Sequence[int] = ()  # empty for each workload's own, as is None for `runs`
     runs: int | None = None
+    targets: Sequence[Target] = ()  # empty for a board
 
-    def _fits(self, workload: Workload, target: Target) -> bool:
-        return min(self.payloads or PLANS[workload].payloads) < target.ram_bytes
+    def payloads_of(self, workload: Workload) -> Sequence[int]:
+        return self.payloads or WORKLOADS[workload].payloads
 
-    def run(self, targets: Sequence[Target], progress: Progress) -> list[Row]:
-        for target in targets:
+    def require_packages(self, *, for_page: bool) -> None:
+        """Before the run, which may be long. Only figures that vary have an interval."""
+        timed = HOST in self.targets or not self.targets
+        needed = ["jinja2", "matplotlib"] if for_page else []
+        if timed or self.runs or "pereira" in self.workloads:
+            needed.append("scipy")
+        if not all(map(find_spec, needed)):
+            raise UserError("intervals and pages need Sealmote's extra: pip install '.[report]'")
+
+    def run(self, progress: Progress) -> list[Row]:
+        for target in self.targets:
             target.require_tools()
-        stages = [(workload, target) for workload in self.workloads for target in targets]
+        stages = [(workload, target) for workload in self.workloads for target in self.targets]
         # A stage in which no payload fits is left out, unless that would hide the reason.
-        stages = [stage for stage in stages if self._fits(*stage)] or stages
+        stages = [(w, t) for w, t in stages if min(self.payloads_of(w)) < t.ram_bytes] or stages
         rows = []
         for number, (workload, target) in enumerate(stages, 1):
             found = measure(

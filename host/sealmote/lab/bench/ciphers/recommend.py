@@ -1,10 +1,11 @@
 """Chooses a cipher for a target, a payload and an access level, from measured rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...report import formats
-from .rows import Row, cost, grouped, quantity
+from ..common import Row
+from .rows import cost, grouped, quantity
 
 LEVEL_BITS = {"basic": 128, "advanced": 192, "admin": 256}  # PRISEC's access levels
 ONLY_THE_NODES = (
@@ -47,23 +48,20 @@ def node_cipher(row: Row) -> str:
     return f"aes{row['key_bits']}" if row["job"].startswith("aes") else "chacha20"
 
 
-def _is_fit(row: Row, level: str) -> bool:
-    return bool(
-        row["kind"] == "aead"
-        and row["status"] == "sound"
-        and row["vectors"] != "unofficial"
-        and row["key_bits"] >= LEVEL_BITS[level]
-        and not row["absent"]
-    )
+def _fit_rows(rows: Sequence[Row], level: str) -> list[Row]:
+    aeads = (row for row in rows if row["kind"] == "aead" and not row["absent"])
+    trusted = (row for row in aeads if row["status"] == "sound" and row["vectors"] != "unofficial")
+    return [row for row in trusted if row["key_bits"] >= LEVEL_BITS[level]]
 
 
-def recommend(rows: Sequence[Row], levels: Sequence[str]) -> Iterator[Recommendation]:
+def recommend(rows: Sequence[Row], levels: Sequence[str]) -> list[Recommendation]:
     """By the cost of sealing a message. A key is set up once for many, so that is left out."""
     sealing = [row for row in rows if (row["workload"], row["phase"]) == ("seal", "encrypt")]
-    for (target, payload_bytes), found in grouped(sealing, "target", "payload_bytes").items():
-        for level in levels:
-            fit = sorted((row for row in found if _is_fit(row, level)), key=cost)
-            yield Recommendation(target, payload_bytes, level, fit)
+    return [
+        Recommendation(target, size, level, sorted(_fit_rows(found, level), key=cost))
+        for (target, size), found in grouped(sealing, "target", "payload_bytes").items()
+        for level in levels
+    ]
 
 
 def mark(recommendations: Sequence[Recommendation]) -> None:

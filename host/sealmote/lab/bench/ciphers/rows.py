@@ -9,14 +9,11 @@ from typing import Any
 from sealnode import VERSION
 
 from ...report import formats
+from ..common import BY_DESIGN, Row
 from .measurement import Measurement
 
-Row = dict[str, Any]
 UNITS = ("instructions", "cycles", "nanoseconds")
-_CONSTANT_TIME = {
-    "sealcrypto": "by design: not checked in this run",
-    "lwcrypto": "unknown: research code",
-}
+_CONSTANT_TIME = {"sealcrypto": BY_DESIGN, "lwcrypto": "unknown: research code"}
 
 
 def _margin(samples: Sequence[int]) -> float | None:

@@ -1,8 +1,16 @@
 """Scripts for harness/driver.c, and their replies."""
 
+from collections.abc import Sequence
 from enum import IntEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ....support.errors import UserError
+from .. import simulators
+from ..targets import Target
 
 SCRIPT_BYTES = 4096  # as in harness.h
+_PLACEHOLDER = b"The script goes here.".ljust(SCRIPT_BYTES, b"\0")  # as in buffers.c
 
 # These three follow driver.c's order.
 _Command = IntEnum(
@@ -91,3 +99,23 @@ class Case:
     def stack(self) -> Reply:
         """The most bytes that a step of this case has used."""
         return self._ask(_Command.STACK)
+
+
+def run_cases(target: Target, program: Path, cases: Sequence[Case]) -> None:
+    """Fills in their replies. A chip has no input, so the script is written into its program."""
+    script = b"".join(case.script for case in cases) + b"\0"
+    if target.simulator == "none":
+        output = simulators.run(target, program, script)
+    elif len(script) > SCRIPT_BYTES:
+        raise UserError("so many runs do not fit in one script; ask for fewer")
+    else:
+        with TemporaryDirectory() as folder:
+            scripted, padded = Path(folder, program.name), script.ljust(SCRIPT_BYTES, b"\0")
+            scripted.write_bytes(program.read_bytes().replace(_PLACEHOLDER, padded))
+            output = simulators.run(target, scripted)
+    replies = [reply for case in cases for reply in case.replies]
+    texts = output.rstrip("\n").rpartition("\n")[2].split()  # after any greeting of a simulator
+    if not output.endswith("\n") or len(texts) != len(replies):
+        raise UserError(f"it stopped after {len(texts)} of {len(replies)} replies")
+    for reply, text in zip(replies, texts, strict=True):
+        reply.text = text

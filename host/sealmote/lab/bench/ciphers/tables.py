@@ -1,22 +1,16 @@
 """Ranked tables, for the terminal and the page. Each holds one target, and so one unit."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from ...report import document, formats
 from ...report.document import Column, Table, Value
-from .published import PLATFORMS
+from ..common import Row
+from .merit import PLATFORMS
 from .recommend import ONLY_THE_NODES, Recommendation, node_cipher
-from .rows import Row, cost, grouped, mib_per_s
+from .rows import cost, grouped, mib_per_s
 
-TITLES = {
-    "seal": "Sealing a message",
-    "triathlon": "The Triathlon",
-    "panahi": "Panahi's payload sweep",
-    "pereira": "Pereira's phases",
-    "prisec": "PRISEC's throughput",
-}
 DAGGER = "\N{DAGGER}"
 TERMS = (
     ("sound", "no practical attack is known, given unique nonces"),
@@ -27,7 +21,7 @@ TERMS = (
 )
 _COUNTED = "Simulated or emulated."
 _KINDS = {"block": "ciphers", "stream": "ciphers", "digest": "hashes and MACs", "aead": "AEADs"}
-_LEAD = (
+_NAMING = (
     document.number("#", "rank"),
     Column("Algorithm", ("algorithm", "vectors"), lambda *values: marked(*values), numeric=False),
     Column("Security", ("status",), lambda status: status.replace("_", " "), numeric=False),
@@ -36,7 +30,7 @@ _SIZES = (document.number("Code", "code_bytes"), document.number("RAM", "ram_byt
 
 
 def marked(name: str, vectors: str) -> str:
-    return name + f" {DAGGER}" * (vectors == "unofficial")
+    return f"{name} {DAGGER}" if vectors == "unofficial" else name
 
 
 @dataclass(frozen=True)
@@ -52,7 +46,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Contest:
+class Group:
     """Algorithms that did the same work on one target."""
 
     name: str
@@ -86,15 +80,15 @@ class Contest:
         return sorted(((total(each), each) for each in self.entries), key=lambda pair: pair[0])
 
 
-def contests(rows: Sequence[Row]) -> Iterator[Contest]:
+def groups(rows: Sequence[Row]) -> Iterator[Group]:
     """Of one workload on one target. Only Pereira et al. run more than one."""
     target, workload = rows[0]["target"], rows[0]["workload"]
     parts = {"": list(rows)}
     if workload == "pereira":
         parts = {}
         for row in rows:
-            kind = _KINDS[row["kind"]]
-            parts.setdefault(kind + " with associated data" * bool(row["ad_bytes"]), []).append(row)
+            suffix = " with associated data" if row["ad_bytes"] else ""
+            parts.setdefault(_KINDS[row["kind"]] + suffix, []).append(row)
     for part, found in parts.items():
         by_mode = grouped(found, "algorithm", "mode")
         modes = [algorithm for algorithm, _ in by_mode]
@@ -103,7 +97,7 @@ def contests(rows: Sequence[Row]) -> Iterator[Contest]:
             for (name, mode), own in by_mode.items()
         ]
         name = "-".join([workload, target, *part.lower().split()])
-        yield Contest(name, ", ".join(filter(None, [target, part])), entries, found)
+        yield Group(name, ", ".join(filter(None, [target, part])), entries, found)
 
 
 def size(payload_bytes: int) -> str:
@@ -124,11 +118,11 @@ def figure_of(row: Row) -> float:
     return mib_per_s(row) if is_rate(row) else cost(row)
 
 
-def _figure_column(heading: str, sample: Row) -> Column:
+def _figure_column(heading: str, first: Row) -> Column:
     def show(mean: float | None, margin: float | None) -> str:
         return " ± ".join(filter(None, [formats.number(mean), formats.number(margin, 1)]))
 
-    name = "_".join([*heading.lower().replace(",", "").split(), unit_of(sample)])
+    name = "_".join([*heading.lower().replace(",", "").split(), unit_of(first)])
     name = name.replace("MiB/s", "mib_per_s")
     return Column(heading, (name, f"{name}_margin_95"), show)
 
@@ -147,7 +141,9 @@ def _line(rank: int | None, label: str, row: Row, values: Sequence[Value]) -> do
 def _note(rows: Sequence[Row], *sentences: str) -> str:
     measured = [row for row in rows if not row["absent"]]
     certainty = "± is the 95% interval of the mean."
-    if all(row["exact"] for row in measured):
+    if not measured:
+        certainty = ""
+    elif all(row["exact"] for row in measured):
         certainty = "Counts repeat exactly, so they have no interval."
     elif any(row["exact"] for row in measured):
         certainty += " A count without one repeats exactly."
@@ -158,57 +154,59 @@ def _note(rows: Sequence[Row], *sentences: str) -> str:
         for (why,), found in grouped(rows, "absent").items()
         if why
     ]
-    return " ".join([*sentences, *[certainty] * bool(measured), *absences])
+    return " ".join(filter(None, [*sentences, certainty, *absences]))
 
 
-def phases(contest: Contest, payload_bytes: int) -> Table:
-    sample = contest.rows[0]
-    sized = any(row["code_bytes"] for row in contest.rows)
-    lines = []
-    for rank, (total, entry) in enumerate(contest.ranked(payload_bytes), 1):
-        found = [entry.at(phase, payload_bytes) for phase in contest.phases]
-        values = [value for row in found for value in _figure(row)]
-        for name in ("code_bytes", "ram_bytes") * sized:
-            values.append(max((row[name] for row in found if row and row[name]), default=None))
-        lines.append(_line(rank if total < math.inf else None, entry.label, entry.rows[0], values))
-    figures = [_figure_column(phase.capitalize(), sample) for phase in contest.phases]
+def _ranked_lines(
+    group: Group, payload_bytes: int, values: Callable[[Entry], list[Value]]
+) -> list[document.Row]:
+    return [
+        _line(rank if total < math.inf else None, entry.label, entry.rows[0], values(entry))
+        for rank, (total, entry) in enumerate(group.ranked(payload_bytes), 1)
+    ]
+
+
+def phases(group: Group, payload_bytes: int) -> Table:
+    first = group.rows[0]
+    sizes = _SIZES if any(row["code_bytes"] for row in group.rows) else ()
+
+    def values(entry: Entry) -> list[Value]:
+        found = [entry.at(phase, payload_bytes) for phase in group.phases]
+        known = ([row[c.fields[0]] for row in found if row and row[c.fields[0]]] for c in sizes)
+        return [v for row in found for v in _figure(row)] + [max(k, default=None) for k in known]
+
     return Table(
-        f"{contest.name}-{payload_bytes}",
-        f"{contest.title}: {size(payload_bytes)}, in {unit_of(sample)}",
-        [*_LEAD, *figures, *_SIZES * sized],
-        lines,
+        f"{group.name}-{payload_bytes}",
+        f"{group.title}: {size(payload_bytes)}, in {unit_of(first)}",
+        [*_NAMING, *(_figure_column(phase.capitalize(), first) for phase in group.phases), *sizes],
+        _ranked_lines(group, payload_bytes, values),
         _note(
-            [row for row in contest.rows if row["payload_bytes"] == payload_bytes],
-            f"Ranked by {' + '.join(contest.ranking_phases)}.",
-            *["Code and RAM are in bytes."] * sized,
+            [row for row in group.rows if row["payload_bytes"] == payload_bytes],
+            f"Ranked by {' + '.join(group.ranking_phases)}.",
+            "Code and RAM are in bytes." if sizes else "",
         ),
-        sample["source"],
+        first["source"],
     )
 
 
-def sweep(contest: Contest, phase: str) -> Table:
-    sample, payloads = contest.rows[0], contest.payloads
-    lines = [
-        _line(
-            rank if total < math.inf else None,
-            entry.label,
-            entry.rows[0],
-            [value for each in payloads for value in _figure(entry.at(phase, each))],
-        )
-        for rank, (total, entry) in enumerate(contest.ranked(payloads[-1]), 1)
-    ]
+def sweep(group: Group, phase: str) -> Table:
+    first, payloads = group.rows[0], group.payloads
+
+    def values(entry: Entry) -> list[Value]:
+        return [value for each in payloads for value in _figure(entry.at(phase, each))]
+
     return Table(
-        f"{contest.name}-{phase}",
-        f"{contest.title}: {phase} by payload, in {unit_of(sample)}",
-        [*_LEAD, *(_figure_column(size(each), sample) for each in payloads)],
-        lines,
-        _note(contest.rows, f"In the order of the table for {size(payloads[-1])}."),
-        sample["source"],
+        f"{group.name}-{phase}",
+        f"{group.title}: {phase} by payload, in {unit_of(first)}",
+        [*_NAMING, *(_figure_column(size(each), first) for each in payloads)],
+        _ranked_lines(group, payloads[-1], values),
+        _note(group.rows, f"In the order of the table for {size(payloads[-1])}."),
+        first["source"],
         folded=True,
     )
 
 
-def energy(contest: Contest) -> Table:
+def energy(group: Group) -> Table:
     """Of the rows that a meter watched."""
 
     def show(mean: float | None, low: float | None, high: float) -> str:
@@ -217,20 +215,15 @@ def energy(contest: Contest) -> Table:
             return f"too small: under {bound}"
         return f"{formats.quantity(mean, 'J')} ({formats.quantity(low, 'J')} to {bound})"
 
-    fields = ("joules", "joules_low", "joules_high")
-    rows = [row for row in contest.rows if row.get("meter")]
+    joules = Column("Energy", ("joules", "joules_low", "joules_high"), show)
+    columns = [*_NAMING[1:], document.number("Bytes", "payload_bytes"), joules]
+    rows = [row for row in group.rows if row.get("meter")]
     rows.sort(key=lambda row: (row["payload_bytes"], row["joules"] or row["joules_high"]))
     return Table(
-        f"{contest.name}-energy",
-        f"{contest.title}: energy for one message, above idle",
-        [*_LEAD[1:], document.number("Bytes", "payload_bytes"), Column("Energy", fields, show)],
-        [
-            document.Row(
-                [row[key] for key in ("algorithm", "vectors", "status", "payload_bytes", *fields)],
-                row["source"],
-            )
-            for row in rows
-        ],
+        f"{group.name}-energy",
+        f"{group.title}: energy for one message, above idle",
+        columns,
+        [document.Row([row[f] for c in columns for f in c.fields], row["source"]) for row in rows],
         f"By the {rows[0]['meter']}, with the 95% interval.",
         rows[0]["source"],
     )
@@ -244,7 +237,7 @@ def best_first(rows: Sequence[Row], column: str) -> list[Row]:
 
 def scenario(rows: Sequence[Row]) -> Table:
     """One of the Triathlon's, on one target."""
-    sample, best = rows[0], best_first(rows, "score")
+    first, best = rows[0], best_first(rows, "score")
     scored = {row["algorithm"] for row in best}
     absent = {row["algorithm"]: row for row in rows if row["algorithm"] not in scored}
     lines = [
@@ -256,14 +249,14 @@ def scenario(rows: Sequence[Row]) -> Table:
         )
         for rank, row in enumerate([*best, *absent.values()], 1)
     ]
-    time = _figure_column("Time", sample)
+    time = _figure_column("Time", first)
     return Table(
-        f"triathlon-{sample['target']}-{sample['phase']}",
-        f"{sample['target']}: {sample['phase'].replace('-', ' ')}, in {unit_of(sample)}",
-        [*_LEAD, *_SIZES, time, document.text("Build", "opt"), document.number("Score", "score")],
+        f"triathlon-{first['target']}-{first['phase']}",
+        f"{first['target']}: {first['phase'].replace('-', ' ')}, in {unit_of(first)}",
+        [*_NAMING, *_SIZES, time, document.text("Build", "opt"), document.number("Score", "score")],
         lines,
         _note([*best, *absent.values()], "Code and RAM are in bytes. A lower score is better."),
-        sample["source"],
+        first["source"],
     )
 
 
@@ -276,7 +269,7 @@ def figure_of_merit(rows: Sequence[Row]) -> Table:
         f"triathlon-{phase}",
         f"Figure of merit: {phase.replace('-', ' ')}",
         [
-            *_LEAD,
+            *_NAMING,
             *(document.number(target, f"{target}_score") for target in PLATFORMS),
             document.number("Merit", "figure_of_merit"),
         ],
@@ -308,7 +301,7 @@ def choices(recommendations: Sequence[Recommendation]) -> Table:
         document.text("Target", "target"),
         document.number("Bytes", "payload_bytes"),
         document.text("Level", "level"),
-        *_LEAD[1:],
+        *_NAMING[1:],
         document.text("The node's best", "node_cipher"),
         document.number("Its cost, times", "node_cost_ratio", lambda r: formats.number(r, 2)),
     ]
@@ -319,7 +312,7 @@ def choices(recommendations: Sequence[Recommendation]) -> Table:
 
 
 def ranked(rows: Sequence[Row]) -> Iterator[Table]:
-    """The chief tables of one workload."""
+    """The main tables of one workload."""
     workload = rows[0]["workload"]
     if workload == "triathlon":
         yield from map(scenario, grouped(rows, "target", "phase").values())
@@ -328,8 +321,8 @@ def ranked(rows: Sequence[Row]) -> Iterator[Table]:
                 yield figure_of_merit(found)
         return
     for found in grouped(rows, "target").values():
-        for contest in contests(found):
-            for payload_bytes in contest.payloads[0 if workload == "seal" else -1 :]:
-                yield phases(contest, payload_bytes)
-            if any(row.get("meter") for row in contest.rows):
-                yield energy(contest)
+        for group in groups(found):
+            for payload_bytes in group.payloads[0 if workload == "seal" else -1 :]:
+                yield phases(group, payload_bytes)
+            if any(row.get("meter") for row in group.rows):
+                yield energy(group)

@@ -1,5 +1,6 @@
 """Each workload's sizes and runs, after its paper."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .catalogue import Algorithm, Kind
@@ -11,16 +12,21 @@ SCENARIO_1_BYTES, SCENARIO_2_BYTES = 128, 16
 
 
 @dataclass(frozen=True)
-class Plan:
+class Definition:
+    title: str
     kinds: tuple[Kind, ...]
     payloads: tuple[int, ...]
     timed_runs: int  # where a clock measures
     counted_runs: int  # where a simulator counts, and only a new key can change the count
     note: str
 
+    def takes(self, algorithms: Iterable[Algorithm]) -> list[Algorithm]:
+        return [algorithm for algorithm in algorithms if algorithm.kind in self.kinds]
 
-PLANS: dict[Workload, Plan] = {
-    "triathlon": Plan(
+
+WORKLOADS: dict[Workload, Definition] = {
+    "triathlon": Definition(
+        title="The Triathlon",
         kinds=("block",),
         payloads=(SCENARIO_1_BYTES,),
         timed_runs=1,
@@ -29,7 +35,8 @@ PLANS: dict[Workload, Plan] = {
         " Scenario 2 is CTR on 16 bytes, and its round keys count as code. They are read from RAM"
         " all the same: on an AVR, flash would cost about one more cycle for each byte read.",
     ),
-    "panahi": Plan(
+    "panahi": Definition(
+        title="Panahi's payload sweep",
         kinds=("block", "stream"),
         payloads=(16, 64, 128, 256, 512, 1024, 2048),
         timed_runs=5,
@@ -37,7 +44,8 @@ PLANS: dict[Workload, Plan] = {
         note="Block ciphers run in ECB, with their key schedules apart."
         " sealcrypto's ciphers set up their key in every call.",
     ),
-    "pereira": Plan(
+    "pereira": Definition(
+        title="Pereira's phases",
         kinds=("block", "stream", "digest", "aead"),
         payloads=(12, 48, 96),
         timed_runs=5,
@@ -45,14 +53,16 @@ PLANS: dict[Workload, Plan] = {
         note="Each measurement has a new key and message. An AEAD runs with no associated data, and"
         " with as much as the message. A block cipher's init makes both key schedules, but in CTR.",
     ),
-    "prisec": Plan(
+    "prisec": Definition(
+        title="PRISEC's throughput",
         kinds=("aead",),
         payloads=(1 * MIB, 5 * MIB, 10 * MIB),
         timed_runs=3,
         counted_runs=1,
         note="Each run has a new key, and includes its set-up. The paper made 100 runs.",
     ),
-    "seal": Plan(
+    "seal": Definition(
+        title="Sealing a message",
         kinds=("aead",),
         payloads=(128,),
         timed_runs=5,
@@ -60,7 +70,6 @@ PLANS: dict[Workload, Plan] = {
         note="One payload with no associated data, under a key that is already set up.",
     ),
 }
-NOTES = {workload: plan.note for workload, plan in PLANS.items()}
 
 
 def modes(workload: Workload, algorithm: Algorithm) -> tuple[str, ...]:

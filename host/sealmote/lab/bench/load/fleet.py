@@ -15,10 +15,10 @@ from sealnode.boards.cpython import CPythonBoard
 from sealnode.node import Node
 from sealnode.sampler import Sampler
 
-from ...home.folder import Home
-from ...home.keys import Key, KeyFile
-from ...nodes.provisioning import node_file
-from .load_link import LoadLink, Waiting
+from ....home.folder import Home
+from ....home.keys import Key, KeyFile
+from ....nodes.provisioning import node_file
+from .link import LoadLink, Waiting
 
 _VALUES = 2150, 45_000, 1_013_250  # a frame costs the same whatever it says
 _CHECK_S = 0.05  # how often `run` looks at its condition

@@ -1,17 +1,17 @@
 """Rewrites a checkout's record of our counts, and the tables in docs/figures.md."""
 
 import json
-from collections.abc import Iterator
 
-from ...support.folders import SOURCES
-from . import peers
-from .jobs import ANSWERS
-from .primitives import Row, ours
-from .targets import LX106, RV32, Target
+from sealmote.lab.bench.common import Row
+from sealmote.lab.bench.primitives import peers
+from sealmote.lab.bench.primitives.jobs import JOBS
+from sealmote.lab.bench.targets import LX106, RV32, Target
+from sealmote.support.folders import SOURCES
+
+from . import markdown
 
 RECORD = SOURCES / "tests/host/lab/bench/counts.json"
 _PAGE = SOURCES / "docs/figures.md"
-_START, _END = "<!-- make bench-record writes from here -->\n", "<!-- to here -->\n"
 _LIBRARIES = {
     "bearssl": "BearSSL",
     "mbedtls": "mbedTLS",
@@ -46,31 +46,31 @@ def _best(rows: list[Row]) -> str:
     return " / ".join(dict.fromkeys(cells)) or "-"
 
 
-def _table(target: Target, our_rows: list[Row], peer_rows: list[Row]) -> Iterator[str]:
-    names = [name for name in _LIBRARIES if any(row["library"] == name for row in peer_rows)]
+def _ours(rows: list[Row]) -> list[Row]:
+    return [row for row in rows if row["library"] == "sealcrypto"]
+
+
+def _table(target: Target, rows: list[Row]) -> str:
+    names = [name for name in _LIBRARIES if any(row["library"] == name for row in rows)]
     goal = ["Target"] if target is LX106 else []
     headings = [f"Job on {target.name}", "sealcrypto", *goal, *map(_LIBRARIES.__getitem__, names)]
-    lines = [[*headings, "Our code", "Our tables", "Our stack"]]
-    lines.append(["---"] + ["---:"] * (len(lines[0]) - 1))
-    for row in our_rows:
+    lines = []
+    for row in _ours(rows):
         job = row["job"]
         cells = [f"`{job}`", f"{row['instructions']:,}"]
         cells += [f"{LX106_GOALS[job]:,}" if job in LX106_GOALS else "-" for _ in goal]
         for name in names:
-            cells.append(_best([r for r in peer_rows if (r["job"], r["library"]) == (job, name)]))
+            cells.append(_best([r for r in rows if (r["job"], r["library"]) == (job, name)]))
         lines.append(cells + [f"{row[f'{kind}_bytes']:,}" for kind in ("code", "const", "stack")])
-    yield from (f"| {' | '.join(cells)} |\n" for cells in lines)
-    yield "\n"
+    return markdown.table([*headings, "Our code", "Our tables", "Our stack"], lines, text_columns=1)
 
 
 def main() -> None:
-    jobs = list(ANSWERS)
-    rows = {target: ours(target, jobs) for target in (LX106, RV32)}
-    counts = {t.name: {row["job"]: row["instructions"] for row in rows[t]} for t in rows}
+    measured = [(target, peers.compared(target, list(JOBS))) for target in (LX106, RV32)]
+    counts = {t.name: {r["job"]: r["instructions"] for r in _ours(rows)} for t, rows in measured}
     RECORD.write_text(json.dumps(counts, indent=2) + "\n")
-    tables = "".join(line for t in rows for line in _table(t, rows[t], peers.everyone(t, jobs)))
-    before, _, rest = _PAGE.read_text().partition(_START)
-    _PAGE.write_text(f"{before}{_START}\n{tables}{_END}{rest.partition(_END)[2]}")
+    tables = (_table(target, rows) for target, rows in measured)
+    _PAGE.write_text(markdown.replaced(_PAGE.read_text(), "make bench-record writes", tables))
 
 
 if __name__ == "__main__":

@@ -3,18 +3,18 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from ....support.folders import SOURCES
-from ...report import formats
-from . import merit, published, recommend, scoring, tables
-from .merit import EQUAL
-from .rows import Row, cost, grouped, mib_per_s
+from sealmote.lab.bench.ciphers import merit, recommend, tables
+from sealmote.lab.bench.ciphers.rows import cost, grouped, mib_per_s
+from sealmote.lab.bench.common import Row
+from sealmote.lab.report import formats
+from sealmote.support.folders import SOURCES
+
+from . import markdown, published
 
 _PAGE = SOURCES / "docs/experiments/ciphers.md"
-_MARK = "<!-- make ciphers-record writes {} from here -->\n"
-_END = "<!-- to here -->\n"
 _AIM = 1.5  # our time over the Triathlon's, where it used C
 _SCENARIOS = (2, 4)  # the paper's tables with equal weights
 _PEREIRA_BEST = {
@@ -28,11 +28,6 @@ _PEREIRA = re.compile(
 )
 
 
-def _markdown(headings: Sequence[str], lines: Iterable[Sequence[str]], text: int = 2) -> str:
-    rule = ["---"] * text + ["---:"] * (len(headings) - text)
-    return "".join(f"| {' | '.join(cells)} |\n" for cells in (headings, rule, *lines))
-
-
 def _named(row: Row) -> list[str]:
     return [tables.marked(f"`{row['algorithm']}`", row["vectors"]), row["status"].replace("_", " ")]
 
@@ -43,9 +38,9 @@ def _only(rows: Sequence[Row], **wanted: object) -> list[Row]:
 
 def _recommendations(rows: Sequence[Row]) -> Iterator[str]:
     counted = [row for row in rows if row["target"] != "host"]
-    table = tables.choices(list(recommend.recommend(counted, list(recommend.LEVEL_BITS))))
+    table = tables.choices(recommend.recommend(counted, list(recommend.LEVEL_BITS)))
     lines = ([cell or "-" for cell in table.shown(row)] for row in table.rows)
-    yield _markdown([column.heading for column in table.columns], lines, text=6)
+    yield markdown.table([column.heading for column in table.columns], lines, text_columns=6)
 
 
 def _triathlon(rows: Sequence[Row]) -> Iterator[str]:
@@ -53,7 +48,9 @@ def _triathlon(rows: Sequence[Row]) -> Iterator[str]:
         theirs = published.triathlon(number)
         found = [row for row in _only(rows, phase=theirs.phase) if row["algorithm"] in theirs.merit]
         targets = [target for target in theirs.builds if _only(found, target=target)]
-        best = (scoring.best_builds(_only(found, target=target), EQUAL) for target in targets)
+        best = (
+            merit.best_builds(_only(found, target=target), theirs.weights) for target in targets
+        )
         ours = merit.figures({name: each[name][0] for name in each} for each in best)
         lines, within = [], []
         for place, name in enumerate(ours, 1):
@@ -74,7 +71,7 @@ def _triathlon(rows: Sequence[Row]) -> Iterator[str]:
             " others are in bold.\n"
         )
         headings = ["Cipher", "Security", "Its code", "Our rank", "Its rank", *targets]
-        yield _markdown(headings, lines, text=3)
+        yield markdown.table(headings, lines, text_columns=3)
 
 
 def _panahi(rows: Sequence[Row]) -> Iterator[str]:
@@ -90,7 +87,7 @@ def _panahi(rows: Sequence[Row]) -> Iterator[str]:
         ]
         for place, row in enumerate(_only(found, target="atmega2560"), 1)
     ]
-    yield _markdown(
+    yield markdown.table(
         ["Cipher", "Security", "ATmega2560 rank", "Cycles a byte", "Rank on the host"], lines
     )
 
@@ -100,10 +97,10 @@ def _pereira(rows: Sequence[Row]) -> Iterator[str]:
     found = _only(rows, target="msp430", ad_bytes=0) or _only(rows, target="atmega128", ad_bytes=0)
     yield f"For {max(row['payload_bytes'] for row in found)} bytes. {found[0]['source']}\n"
     lines = []
-    for contest in tables.contests([row for row in found if _PEREIRA.match(row["algorithm"])]):
+    for group in tables.groups([row for row in found if _PEREIRA.match(row["algorithm"])]):
         by_kind: dict[str, list[tuple[float, tables.Entry]]] = {}
-        for total, entry in contest.ranked(contest.payloads[-1]):
-            kind = contest.title.partition(", ")[2]
+        for total, entry in group.ranked(group.payloads[-1]):
+            kind = group.title.partition(", ")[2]
             if entry.rows[0]["kind"] == "digest":
                 kind = "MACs" if entry.rows[0]["key_bits"] else "hashes"
             by_kind.setdefault(kind, []).append((total, entry))
@@ -112,7 +109,9 @@ def _pereira(rows: Sequence[Row]) -> Iterator[str]:
                 name, status = _named(entry.rows[0] | {"algorithm": entry.label})
                 heading = [kind, _PEREIRA_BEST[kind]] if place == 1 else ["", ""]
                 lines.append([*heading, name, status, f"{total:,.0f}"])
-    yield _markdown(["Kind", "Its best", "Ours, in order", "Security", "Cycles"], lines, text=4)
+    yield markdown.table(
+        ["Kind", "Its best", "Ours, in order", "Security", "Cycles"], lines, text_columns=4
+    )
 
 
 def _prisec(rows: Sequence[Row]) -> Iterator[str]:
@@ -126,7 +125,7 @@ def _prisec(rows: Sequence[Row]) -> Iterator[str]:
         for row in sorted(found, key=cost)
         if row["algorithm"] in theirs
     ]
-    yield _markdown(["AEAD", "Security", "Our host, MiB/s", "Its Cortex-A7, MiB/s"], lines)
+    yield markdown.table(["AEAD", "Security", "Our host, MiB/s", "Its Cortex-A7, MiB/s"], lines)
 
 
 _PARTS: dict[str, Callable[[Sequence[Row]], Iterator[str]]] = {
@@ -141,11 +140,9 @@ _PARTS: dict[str, Callable[[Sequence[Row]], Iterator[str]]] = {
 def rewritten(page: str, rows: Sequence[Row]) -> str:
     """A workload that the rows lack keeps its tables."""
     for (workload,), found in grouped(rows, "workload").items():
-        before, mark, rest = page.partition(_MARK.format(workload))
-        if not mark:
-            raise ValueError(f"the page has no place for {workload}")
-        body = "\n".join(_PARTS[workload](found))
-        page = f"{before}{mark}\n{body}\n{_END}{rest.partition(_END)[2]}"
+        page = markdown.replaced(
+            page, f"make ciphers-record writes {workload}", _PARTS[workload](found)
+        )
     return page
 
 

@@ -10,18 +10,9 @@ from functools import cache
 from pathlib import Path
 from statistics import correlation
 
-from .merit import Metrics
+from sealmote.lab.bench.ciphers.merit import Metrics
 
-CREDIT = (
-    "The workloads follow Dinu, Le Corre, Khovratovich, Perrin, Großschädl and Biryukov (2019),"
-    " Triathlon of Lightweight Block Ciphers for the Internet of Things;"
-    " Panahi, Bay\u0131lm\u0131ş,"
-    " Çavuşoğlu and Kaçar (2021), Performance Evaluation of Lightweight Encryption Algorithms for"
-    " IoT-Based Applications; Pereira et al. (2017), Performance Evaluation of Cryptographic"
-    " Algorithms over IoT Platforms and Operating Systems; and Saraiva et al. (2019), PRISEC:"
-    " Comparison of Symmetric Key Algorithms for IoT Devices."
-)
-PLATFORMS = {"atmega128": "avr", "msp430": "msp", "cortex-m3": "arm"}
+_COLUMN_PREFIXES = {"atmega128": "avr", "msp430": "msp", "cortex-m3": "arm"}
 # The families whose rows are taken to be assembly. See docs/experiments/ciphers.md.
 _ASSEMBLY = ("aes", "chaskey", "hight", "lea", "present", "rectangle", "simon", "sparx", "speck")
 PANAHI = (
@@ -59,7 +50,7 @@ def triathlon(number: int) -> TriathlonTable:
                 row["cipher"]: Metrics(*(int(row[f"{key}_{m}"]) for m in ("code", "ram", "cycles")))
                 for row in rows
             }
-            for target, key in PLATFORMS.items()
+            for target, key in _COLUMN_PREFIXES.items()
         },
         merit={row["cipher"]: float(row["fom"]) for row in rows},
     )

@@ -16,19 +16,15 @@ _MODES = {
 _LEAST_BYTES_THAT_MUST_CHANGE = 8  # fewer could encrypt to the same checksum by chance
 
 
-def _whole_blocks(algorithm: Algorithm, length: int) -> int:
-    return length + -length % algorithm.block_bytes
-
-
 def _key(algorithm: Algorithm, run: int) -> bytes:
     return hashlib.shake_128(b"%d" % run).digest(algorithm.key_bits // 8)
 
 
-class Trial(Case):
+class MessageCase(Case):
     def __init__(
         self, algorithm: Algorithm, payload_bytes: int, ad_bytes: int, mode: str, runs: int
     ) -> None:
-        super().__init__(_whole_blocks(algorithm, payload_bytes), ad_bytes)
+        super().__init__(algorithm.whole_blocks(payload_bytes), ad_bytes)
         self.payload_bytes, self.mode = payload_bytes, mode
         # For each phase and each run, the ticks of its steps.
         self.phases: defaultdict[str, list[list[Reply]]] = defaultdict(list)
@@ -77,7 +73,7 @@ class CounterScenario(Case):
     """The Triathlon's second scenario, whose time and stack leave out the key schedule's."""
 
     def __init__(self, algorithm: Algorithm, payload_bytes: int, runs: int) -> None:
-        super().__init__(_whole_blocks(algorithm, payload_bytes))
+        super().__init__(algorithm.whole_blocks(payload_bytes))
         self.payload_bytes = payload_bytes
         self.load(Buffer.KEY, _key(algorithm, 0))
         self.run(Step.INIT)

@@ -1,4 +1,5 @@
 // The least of mbedTLS that does the jobs, with its faster options.
+// It stands before the library on the include path, and so replaces the header of this name.
 #define MBEDTLS_AES_C
 #define MBEDTLS_AES_ROM_TABLES
 #define MBEDTLS_BIGNUM_C

@@ -1,17 +1,19 @@
 """Computes the known answers that no designer or standard gives.
 
 To add one, write its inputs into known_answers.csv with the source of the other computed rows, and
-a tag of the right length. Then run this module, which rewrites the results of all such rows.
+a tag of the right length. Then run `make known-answers`, which rewrites all such rows' results.
 """
 
 import csv
 from dataclasses import replace
 
-from . import build, simulators
-from .catalogue import Algorithm, algorithms
-from .known_answers import BYTE_FIELDS, COMPUTED, FILE, KnownAnswer, known_answers
-from .script import Buffer, Case, Step
-from .targets import HOST
+from sealmote.lab.bench.ciphers import build
+from sealmote.lab.bench.ciphers.catalogue import Algorithm, algorithms
+from sealmote.lab.bench.ciphers.known_answers import BYTE_FIELDS, FILE, KnownAnswer, known_answers
+from sealmote.lab.bench.ciphers.script import Buffer, Case, Step, run_cases
+from sealmote.lab.bench.targets import HOST
+
+COMPUTED = "computed by lwcrypto's host build"
 
 
 def _compute(program: build.Program, algorithm: Algorithm, inputs: KnownAnswer) -> KnownAnswer:
@@ -23,7 +25,7 @@ def _compute(program: build.Program, algorithm: Algorithm, inputs: KnownAnswer) 
     for step in (Step.INIT, Step.UPDATE, Step.FINAL) if is_digest else (Step.INIT, Step.ENCRYPT):
         case.run(step)
     data, tag = case.show(Buffer.DATA), case.show(Buffer.TAG)
-    simulators.run(HOST, program.path, [case])
+    run_cases(HOST, program.path, [case])
     return replace(inputs, ciphertext=b"" if is_digest else data.content, tag=tag.content)
 
 

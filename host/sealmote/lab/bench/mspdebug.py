@@ -11,8 +11,8 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from .. import debian_source
-from .build_cache import cached, run_tool
+from . import debian_source
+from .toolchain import cached, run_tool
 
 _TARBALL = "mspdebug_0.25.orig.tar.gz"
 _SHA256 = "347b5ae5d0ab0cddb54363b72abe482f9f5d6aedb8f230048de0ded28b7d1503"

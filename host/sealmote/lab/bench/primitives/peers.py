@@ -5,15 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import debian_source
-from .build import Recipe
-from .primitives import Row, measure
-from .targets import LX106, Target
+from .. import debian_source
+from ..common import BY_DESIGN, Row
+from ..targets import LX106, Target
+from .measure import Build, measure, ours
 
-SETTINGS = ("-O2 -fno-schedule-insns", "-O2", "-Os")
+_OPTIMISATIONS = ("-O2 -fno-schedule-insns", "-O2", "-Os")
 _TABLES = "no: data-dependent table index"
 _BRANCHES = "no: data-dependent branches"
-_CLAIMED = "by design: not checked in this run"
 _UNKNOWN = "unknown: not checked in this run"
 _TRACED = "yes: equal branch and address traces (recorded)"
 
@@ -34,7 +33,7 @@ class Peer:
     version: str
     tarball: str
     sha256: str
-    flags: str
+    header_folders: tuple[str, ...]
     variants: tuple[Variant, ...]
 
 
@@ -45,9 +44,9 @@ _AEAD = ("chacha20-poly1305",)
 
 
 def _bearssl_variants() -> Iterator[Variant]:
-    yield Variant("chacha20_ct", ("chacha20",), "chacha20_ct", "", _CLAIMED, _TRACED)
-    yield Variant("sha2small", ("sha256",), "sha2small dec32be enc32be", "", _CLAIMED, _TRACED)
-    for aes, timing in (("aes_ct", (_CLAIMED, _TRACED)), ("aes_big", (_TABLES, _TABLES))):
+    yield Variant("chacha20_ct", ("chacha20",), "chacha20_ct", "", BY_DESIGN, _TRACED)
+    yield Variant("sha2small", ("sha256",), "sha2small dec32be enc32be", "", BY_DESIGN, _TRACED)
+    for aes, timing in (("aes_ct", (BY_DESIGN, _TRACED)), ("aes_big", (_TABLES, _TABLES))):
         files = f"{aes} {aes}_enc {aes}_ctr aes_common"
         yield Variant(aes, _CTR, files, f"-DAES=br_{aes}", *timing)
         for ghash in ("ghash_ctmul32", "ghash_ctmul"):
@@ -58,19 +57,22 @@ def _bearssl_variants() -> Iterator[Variant]:
                 f"{aes}+{ghash}", _GCM, f"{files} gcm {ghash}", flags, timing[0], on_lx106
             )
     # Wide multiplies bring 64-bit additions, which GCC compiles to branches on the lx106.
-    for poly, bits, found in (("poly1305_ctmul32", 15, _TRACED), ("poly1305_ctmul", 31, _BRANCHES)):
+    for poly, bits, traced in (
+        ("poly1305_ctmul32", 15, _TRACED),
+        ("poly1305_ctmul", 31, _BRANCHES),
+    ):
         flags = f"-DPOLY1305=br_{poly}_run"
-        yield Variant(poly, _AEAD, f"chacha20_ct {poly}", flags, _CLAIMED, found)
+        yield Variant(poly, _AEAD, f"chacha20_ct {poly}", flags, BY_DESIGN, traced)
         files, flags = f"ccopy ec_c25519_m{bits}", f"-DX25519=br_ec_c25519_m{bits}"
-        yield Variant(f"m{bits}", _X25519, files, flags, _CLAIMED, found)
+        yield Variant(f"m{bits}", _X25519, files, flags, BY_DESIGN, traced)
         files = f"ccopy ec_prime_i{bits} ec_secp* i{bits}_* i32_div32"
-        yield Variant(f"i{bits}", _P521, files, f"-DP521=br_ec_prime_i{bits}", _CLAIMED, found)
+        yield Variant(f"i{bits}", _P521, files, f"-DP521=br_ec_prime_i{bits}", BY_DESIGN, traced)
 
 
 def _mbedtls_variants() -> Iterator[Variant]:
-    def variant(name: str, jobs: tuple[str, ...], files: str, flags: str, found: str) -> Variant:
+    def variant(name: str, jobs: tuple[str, ...], files: str, flags: str, traced: str) -> Variant:
         elsewhere = _TABLES if "aes" in files else _UNKNOWN
-        return Variant(name, jobs, f"platform_util constant_time {files}", flags, elsewhere, found)
+        return Variant(name, jobs, f"platform_util constant_time {files}", flags, elsewhere, traced)
 
     gcm, curves = "aes gcm block_cipher", "bignum bignum_core ecp ecp_curves"
     yield variant("default", ("chacha20",), "chacha20", "", _TRACED)
@@ -89,7 +91,7 @@ BEARSSL = Peer(
     "0.6",
     "bearssl_0.6+dfsg.1.orig.tar.xz",
     "102a625bd8f6155260867a50c508df8d8c3f796985dd744df1a68e5cd1a79004",
-    "-Ilibrary/inc -Ilibrary/src",
+    ("inc", "src"),
     tuple(_bearssl_variants()),
 )
 MBEDTLS = Peer(
@@ -97,34 +99,28 @@ MBEDTLS = Peer(
     "3.6.6",
     "mbedtls_3.6.6.orig.tar.bz2",
     "8fb65fae8dcae5840f793c0a334860a411f884cc537ea290ce1c52bb64ca007a",
-    "-Ilibrary/include -DMBEDTLS_CONFIG_FILE='<mbedtls_settings.h>'",
+    ("include",),
     tuple(_mbedtls_variants()),
 )
 
 
 def measured(target: Target, peer: Peer, jobs: Sequence[str]) -> Iterator[Row]:
     """A row for each variant of each job, at the compiler setting that suits it best."""
-    folder = debian_source.fetch(peer.name, peer.tarball, peer.sha256, "--no-peers skips it")
+    root = debian_source.fetch(peer.name, peer.tarball, peer.sha256, "--no-peers skips it")
+    folders = [root / name for name in peer.header_folders]
     for variant in peer.variants:
-        wanted = [job for job in variant.jobs if job in jobs]
-        if not wanted:
+        if not (wanted := [job for job in variant.jobs if job in jobs]):
             continue
-        sources = " ".join(
-            str(file.relative_to(folder))
+        sources = [
+            file
             for pattern in variant.sources.split()
-            for shelf in ("src/*", "library")
-            for file in sorted(folder.glob(f"{shelf}/{pattern}.c"))
-        )
-        labels = {
-            "version": peer.version,
-            "variant": variant.name,
-            "constant_time": variant.on_lx106 if target is LX106 else variant.constant_time,
-        }
-        flags = f"{peer.flags} {variant.flags}"
-        runs = [
-            list(measure(target, Recipe(peer.name, folder, opt, sources, flags), wanted, **labels))
-            for opt in SETTINGS
+            for folder in ("src/*", "library")
+            for file in sorted(root.glob(f"{folder}/{pattern}.c"))
         ]
+        constant_time = variant.on_lx106 if target is LX106 else variant.constant_time
+        labels = peer.name, peer.version, variant.name, constant_time
+        flag_sets = (f"{level} {variant.flags}".split() for level in _OPTIMISATIONS)
+        runs = (measure(target, Build(*labels, sources, folders, f), wanted) for f in flag_sets)
         for rows in zip(*runs, strict=True):
             yield min(rows, key=lambda row: row[target.unit])
 
@@ -137,7 +133,10 @@ def recorded(jobs: Sequence[str]) -> Iterator[Row]:
                 yield {key: int(text) if text.isdigit() else text for key, text in row.items()}
 
 
-def everyone(target: Target, jobs: Sequence[str]) -> list[Row]:
+def compared(target: Target, jobs: Sequence[str]) -> list[Row]:
+    """For each job, our row and then the peers', the fastest first."""
+    our_rows = ours(target, jobs)
     rows = [row for peer in (BEARSSL, MBEDTLS) for row in measured(target, peer, jobs)]
     rows += recorded(jobs) if target is LX106 else []
-    return sorted(rows, key=lambda row: row[target.unit])
+    rows.sort(key=lambda row: row[target.unit])
+    return sorted(our_rows + rows, key=lambda row: jobs.index(row["job"]))

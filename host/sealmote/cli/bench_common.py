@@ -1,0 +1,51 @@
+"""The options and the progress bar that `bench primitives` and `bench ciphers` share."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+from rich import progress
+from rich.console import Console
+
+from ..lab.bench.common import Progress, Wiring
+from ..nodes.flash.extra import require_tools
+from ..support.errors import UserError
+
+PortOption = Annotated[
+    str | None, typer.Option(metavar="P", help="Time the board on this serial port instead.")
+]
+MeterOption = Annotated[
+    str | None, typer.Option(metavar="M", help="Also measure the board's energy on this meter.")
+]
+MeterPortOption = Annotated[
+    str | None, typer.Option(metavar="P", help="The meter's port, if it is not detected.")
+]
+
+
+def wiring(port: str | None, meter: str | None, meter_port: str | None) -> Wiring | None:
+    """None if there is no board. Call it before importing a module that drives one."""
+    if port:
+        require_tools()
+        return Wiring(port, meter, meter_port)
+    if meter or meter_port:
+        raise UserError("a meter measures a board; name the board with --port")
+    return None
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on a terminal, and in a log a line for each finished stage."""
+    log = Console(stderr=True)
+    counts = progress.BarColumn(20), progress.MofNCompleteColumn(), progress.TimeElapsedColumn()
+    columns, is_log = ("{task.description}", *counts), not log.is_terminal
+    with progress.Progress(*columns, console=log, transient=True, disable=is_log) as bar:
+        task = bar.add_task("Starting", total=None)
+
+        def advance(stage: str, done: int, total: int, name: str) -> None:
+            bar.update(task, description=f"{stage} {name}", completed=done, total=total)
+            if done == total and is_log:
+                print(f"{stage} {done} measured", file=sys.stderr, flush=True)
+
+        yield advance

@@ -1,0 +1,1 @@
+"""`sealmote bench observer`: a real `serve` under simulated nodes."""

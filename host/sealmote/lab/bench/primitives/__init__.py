@@ -1,0 +1,1 @@
+"""`sealmote bench primitives`: sealcrypto beside other libraries, one job at a time."""
