@@ -54,6 +54,7 @@ def test_a_wrong_name_or_length_gets_one_line(call):
     [
         "Block(None, bytes(16))",
         "digest('blake2s', 'text')",
+        "digest('blake2s', type('Text', (str,), {})('text'))",
         "AEAD('aes-gcm', bytes(16))",
         "AEAD('ketje-sr-v2', bytes(16), None)",
         "AEAD('ketje-sr-v2', bytes(16), False)",

@@ -61,6 +61,10 @@ OTHER_TYPE_ERRORS = [
     "sha256(None)",
     "sha256([1, 2])",
     "sha256('text')",
+    "sha256(type('Text', (str,), {})('text'))",
+    "sha256(type('Mixed', (type('Mixin', (), {}), type('Text', (str,), {})), {})('text'))",
+    "sha256(type('Plain', (), {})())",
+    "AESGCM(bytes(16)).encrypt_into(bytes(12), b'', None, type('Text', (str,), {})('x' * 16))",
     "sha256()",
     "sha256(data=b'')",
     "hmac_sha256(None, b'')",
@@ -115,9 +119,11 @@ def test_any_buffer_is_read_as_its_bytes_and_results_are_bytes(python):
         from array import array
         data = b"aabbccdd"
         halves = array("H", [0x6161, 0x6262, 0x6363, 0x6464])
-        result = [sha256(x) for x in (data, bytearray(data), halves, memoryview(halves))]
+        buffers = [data, bytearray(data), halves, memoryview(halves)]
+        buffers += [type("Sub", (base,), {})(data) for base in (bytes, bytearray)]
+        result = [sha256(x) for x in buffers]
     """)
-    assert digests == [oracle.sha256(b"aabbccdd")] * 4
+    assert digests == [oracle.sha256(b"aabbccdd")] * 6
 
 
 def test_none_stands_for_empty(python):

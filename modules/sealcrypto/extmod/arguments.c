@@ -2,12 +2,20 @@
 #include "binding.h"
 
 #include "py/objstr.h"
+#include "py/objtype.h"
 
 #include "../common/bytes.h"
 
 static bool get_buffer(mp_obj_t object, mp_buffer_info_t *buffer, mp_uint_t flags) {
+    if (!mp_get_buffer(object, buffer, flags)) {
+        return false;
+    }
+    const mp_obj_type_t *type = mp_obj_get_type(object);
+    if (mp_obj_is_instance_type(type)) { // of a subclass, so the buffer is its built-in base's
+        type = mp_obj_get_type(((mp_obj_instance_t *)MP_OBJ_TO_PTR(object))->subobj[0]);
+    }
     // MicroPython lets a str pass as a buffer. CPython does not, and code must run on both.
-    return mp_obj_get_type(object) != &mp_type_str && mp_get_buffer(object, buffer, flags);
+    return type != &mp_type_str;
 }
 
 mp_buffer_info_t sealcrypto_read(mp_obj_t object) {
@@ -40,8 +48,9 @@ const uint8_t *sealcrypto_read_exactly(mp_obj_t object, size_t length, const cha
 }
 
 uint8_t *sealcrypto_writable(mp_obj_t object, size_t length) {
-    mp_buffer_info_t buffer = sealcrypto_read(object);
+    mp_buffer_info_t buffer;
     if (!get_buffer(object, &buffer, MP_BUFFER_WRITE)) {
+        sealcrypto_read(object); // raises first for what is no buffer at all
         mp_raise_TypeError(MP_ERROR_TEXT("buf must be writable"));
     }
     if (buffer.len < length) {
