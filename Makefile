@@ -11,18 +11,24 @@ TEST_TOOLS :=
 
 include $(sort $(wildcard make/*.mk))
 
+# Debian has all that we build with, so there a failed build is a fault. Elsewhere, `demo` and `test`
+# go on without what can't be built. COMPLETE=1, as in CI, allows neither that nor a skipped test.
+may_leave_out = $(if $(COMPLETE)$(shell tools/debian-archives),,yes)
+build = $(if $(may_leave_out),MAKEFLAGS=-j$(JOBS) tools/build-what-can,$(MAKE) -s -j$(JOBS))
+completeness = $(if $(COMPLETE),--no-skips,$(if $(may_leave_out),--leave-out))
+
 .PHONY: help demo test test-tools lint format clean
 
 help:
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile make/*.mk | expand -t 16
 
 demo: setup ## run a whole home on loopback, with emulated ESP8266 and ESP32 nodes
-	@$(MAKE) -s -j$(JOBS) runtimes
+	@$(build) $(NODE_RUNTIMES)
 	@$(BIN)/sealmote demo
 
 test: setup ## build everything and run the tests
-	@$(MAKE) -s -j$(JOBS) test-tools
-	$(BIN)/pytest -q -n $(TEST_WORKERS) --dist worksteal
+	@$(build) $(TEST_TOOLS)
+	$(BIN)/pytest -q -n $(TEST_WORKERS) --dist worksteal $(completeness)
 
 test-tools: $(TEST_TOOLS)
 

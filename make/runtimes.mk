@@ -14,12 +14,14 @@ UMQTT_DIR := $(or $(wildcard $(MICROPY_TOP)/lib/micropython-lib/micropython/umqt
 RUNTIME_BUILD := $(CURDIR)/build/runtimes
 MPY_CROSS := $(RUNTIME_BUILD)/mpy-cross/mpy-cross
 EMULATORS := build/bin/micropython-esp8266 build/bin/micropython-esp32
-RUNTIMES := $(EMULATORS) build/bin/micropython build/bin/micropython-mbedtls
+NODE_RUNTIMES := $(EMULATORS) build/bin/micropython
+RUNTIMES := $(NODE_RUNTIMES) build/bin/micropython-mbedtls
 
-TEST_TOOLS += runtimes
-.PHONY: runtimes ask-micropython
+TEST_TOOLS += $(RUNTIMES)
+.PHONY: runtimes node-runtimes ask-micropython
 
 runtimes: $(RUNTIMES) ## build MicroPython for this machine and for the emulated boards
+node-runtimes: $(NODE_RUNTIMES)
 
 $(MICROPY_SOURCE): | packages
 ifeq ($(MICROPY_DIR),)
@@ -45,6 +47,8 @@ endif
 micropython_flags = -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) >/dev/null
 port_flags = $(micropython_flags) SEALMOTE=$(CURDIR) MICROPY_TOP=$(MICROPY_TOP) \
 	MICROPY_MPYCROSS=$(MPY_CROSS) UMQTT_DIR=$(strip $(UMQTT_DIR))
+require = for name in $(1); do \
+	command -v $$name >/dev/null || { echo "error: $$name is not installed" >&2; exit 1; }; done
 announce = [ -e $@ ] || echo "Building $(1)"
 # By renaming, so that a running program is left alone.
 publish = mkdir -p $(dir $(2)) && { cmp -s $(1) $(2) || { cp $(1) $(2).new && mv $(2).new $(2); }; }
@@ -68,6 +72,7 @@ build/bin/micropython-mbedtls: ask-micropython build/bin/micropython
 	@$(call publish,$(RUNTIME_BUILD)/unix-mbedtls/micropython-mbedtls,$@)
 
 $(EMULATORS): build/bin/micropython-esp%: $(PORT_NEEDS)
+	@$(call require,xtensa-lx106-elf-gcc qemu-xtensa)
 	@$(call announce,$@)
 	@$(MAKE) $(port_flags) -C boards/ESP$*_EMULATED BUILD=$(RUNTIME_BUILD)/esp$*
 	@$(call publish,$(RUNTIME_BUILD)/esp$*/firmware.elf,$@.elf)

@@ -3,10 +3,30 @@ PYTHON ?= python3
 
 .PHONY: setup packages lock
 
-setup: .venv/installed ## install the system and Python packages
+# The groups of tools/packages.txt that a goal needs, beside `python`. They are installed together,
+# before anything is built, since two runs of apt can't overlap.
+needs.setup := all
+needs.test := all
+needs.test-tools := all
+needs.demo := broker compiler xtensa
+needs.faults := $(needs.demo)
+needs.node-runtimes := compiler xtensa
+needs.runtimes := compiler xtensa mbedtls
+needs.mpy := compiler $(if $(filter xtensawin,$(ARCH)),xtensa) $(if $(filter rv32imc,$(ARCH)),riscv)
+needs.prebuilt := compiler xtensa riscv
+needs.lwcrypto-test := $(needs.runtimes) tests
+needs.conformance := $(needs.runtimes) riscv
+needs.constant-time := $(needs.conformance) valgrind
+needs.bench-record := $(needs.conformance) bench
+needs.ciphers := compiler xtensa riscv bench
+needs.dashboard-picture := $(needs.demo) browser
+$(foreach goal,heap node-cost soak system-memory,$(eval needs.$(goal) := broker $(needs.runtimes)))
+$(foreach goal,flood home-assistant-check load,$(eval needs.$(goal) := broker))
+
+setup: .venv/installed ## install the system and Python packages of every target
 
 packages:
-	@tools/install-packages tools/packages.txt
+	@tools/install-packages python $(foreach goal,$(MAKECMDGOALS),$(needs.$(goal)))
 
 .venv/installed: requirements.lock pyproject.toml | packages
 	@echo "Installing Python packages into .venv"

@@ -6,14 +6,23 @@ known answers in the tree, so nothing rests on such tests alone.
 """
 
 import os
+import re
 from pathlib import Path
 
 import pytest
 
-from support import ROOT
+from support import BUILD, ROOT
 
 REFERENCE = Path(os.environ.get("SEALMOTE_REFERENCE") or ROOT.parent / "shared").resolve()
 HAS_REFERENCE = (REFERENCE / "data" / "SOURCES.md").is_file()
+# How a test fails for want of a program that was never installed or built.
+_LACKING = re.compile(
+    r"FileNotFoundError: [^\n]*'([^'\n]+)'\)?\s+\S*subprocess\.py:\d+: FileNotFoundError"
+    rf"|No such file or directory: [^\n]*'({re.escape(str(BUILD))}/[^'\n]+)'"
+    r"|^E .*?(the \w+ runtime) is not built"
+    r"|(\S+) is missing: run `make test-tools`",
+    re.MULTILINE,
+)
 
 
 @pytest.fixture(scope="session")
@@ -24,17 +33,43 @@ def reference():
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail if any test is skipped")
+    parser.addoption(
+        "--leave-out", action="store_true", help="skip each test that fails for want of a program"
+    )
 
 
-def pytest_configure():
+def pytest_configure(config):
+    config.addinivalue_line("markers", "reference: a parameter that asks for that fixture itself")
     if os.environ.get("SEALMOTE_REFERENCE") and not HAS_REFERENCE:
         raise pytest.UsageError(f"{REFERENCE} has no data/SOURCES.md; correct SEALMOTE_REFERENCE")
 
 
+def _reads_reference(item):
+    return "reference" in item.fixturenames or item.get_closest_marker("reference")
+
+
 def pytest_collection_modifyitems(config, items):
     if not HAS_REFERENCE:
-        config.hook.pytest_deselected(items=[i for i in items if "reference" in i.fixturenames])
-        items[:] = [item for item in items if "reference" not in item.fixturenames]
+        config.hook.pytest_deselected(items=list(filter(_reads_reference, items)))
+        items[:] = [item for item in items if not _reads_reference(item)]
+
+
+def _leave_out(report, config):
+    lacking = config.option.leave_out and report.failed and _LACKING.search(report.longreprtext)
+    if lacking:
+        name = lacking[lacking.lastindex].removeprefix(f"{BUILD.parent}/")
+        report.outcome, report.longrepr = "skipped", (report.fspath, 0, f"left out: needs {name}")
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _leave_out((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _leave_out((yield), collector.config)
 
 
 def _refused_skips(config):

@@ -22,6 +22,9 @@ from sealmote.store import database, rows
 from support.wired import WiredNode, WiredObserver
 
 READINGS = 6
+# A Python that has SQLite linked into itself may hide these functions.
+SQLITE = ctypes.CDLL(getattr(_sqlite3, "__file__", None))
+CAN_HOOK = hasattr(SQLITE, "sqlite3_vfs_find")
 CHANGES = {  # the calls by which SQLite changes a file, with their arguments
     b"pwrite64": (ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int64),
     b"pwrite": (ctypes.c_int, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int64),
@@ -43,7 +46,9 @@ class Vfs(ctypes.Structure):
 
 def before_each_change(action):
     """Returns the hooks, which must be kept."""
-    find = ctypes.CDLL(getattr(_sqlite3, "__file__", None)).sqlite3_vfs_find
+    if not CAN_HOOK:
+        return []
+    find = SQLITE.sqlite3_vfs_find
     find.restype = ctypes.POINTER(Vfs)
     vfs, hooks = find(None), []
     for name, arguments in CHANGES.items():
