@@ -1,28 +1,45 @@
-"""Every known answer of the reference data, in both directions."""
+"""Known answers in both directions: those in the tree, and an outside collection of many more."""
 
 import json
+import tomllib
+from pathlib import Path
 
 import pytest
 
 from lwcrypto.driver import algorithms, ask, both_ways, check, request
-from support import reference
 
 # test_oracles.py checks these.
-WITHOUT_A_FILE = {"aes-192", "aes-256", "aes-gcm", "curupira2-eax"}
+WITHOUT_ANSWERS = {"aes-192", "aes-256", "aes-gcm", "curupira2-eax"}
 HEX = {"key", "nonce", "ad", "plaintext", "ciphertext", "tag", "message", "digest"}
 
 
-def vector_files():
-    paths = sorted(reference("data/vectors").rglob("*.json"))
-    files = {path: json.loads(path.read_text()) for path in paths}
-    return {path: file for path, file in files.items() if file["kind"] != "noise"}
+def quoted():
+    """By kind, then by algorithm."""
+    files = Path(__file__).with_name("known_answers").glob("*.toml")
+    return {file.stem: tomllib.loads(file.read_text()) for file in files}
 
 
-def vectors(kind):
-    for path, file in vector_files().items():
-        for vector in file["vectors"] if file["kind"] == kind else ():
+def collected(reference):
+    kinds = {}
+    for path in sorted((reference / "data/vectors").rglob("*.json")):
+        file = json.loads(path.read_text())
+        kinds.setdefault(file["kind"], {})[path.stem] = file["vectors"]
+    del kinds["noise"]
+    return kinds
+
+
+@pytest.fixture(params=["quoted", pytest.param("collected", marks=pytest.mark.reference)])
+def answers(request):
+    if request.param == "quoted":
+        return quoted()
+    return collected(request.getfixturevalue("reference"))
+
+
+def vectors(answers, kind):
+    for name, known in answers[kind].items():
+        for vector in known:
             fields = {field: bytes.fromhex(vector[field]) for field in HEX & vector.keys()}
-            yield fields | {"name": path.stem} | {k: vector[k] for k in {"offset"} & vector.keys()}
+            yield fields | {"name": name} | {k: vector[k] for k in {"offset"} & vector.keys()}
 
 
 def block_cases(name, key, plaintext, ciphertext):
@@ -46,15 +63,15 @@ CASES = {"block": block_cases, "hash": hash_cases, "mac": mac_cases, "aead": aea
 
 
 @pytest.mark.parametrize("kind", CASES)
-def test_known_answers(program, kind):
-    check(program, [case for vector in vectors(kind) for case in CASES[kind](**vector)])
+def test_known_answers(program, answers, kind):
+    check(program, [case for vector in vectors(answers, kind) for case in CASES[kind](**vector)])
 
 
 @pytest.mark.parametrize(
     ("given", "wanted"), [("plaintext", "ciphertext"), ("ciphertext", "plaintext")]
 )
-def test_known_keystreams(program, given, wanted):
-    known = list(vectors("stream"))
+def test_known_keystreams(program, answers, given, wanted):
+    known = list(vectors(answers, "stream"))
     assert known
     requests = [
         request("xor", v["name"], v["key"], v["nonce"], bytes(v["offset"]), v[given]) for v in known
@@ -63,10 +80,10 @@ def test_known_keystreams(program, given, wanted):
         assert bytes.fromhex(answer)[vector["offset"] :] == vector[wanted], vector["name"]
 
 
-def test_the_two_readings_of_pride_differ_only_in_the_order_of_k0():
+def test_the_two_readings_of_pride_differ_only_in_the_order_of_k0(answers):
     """The vectors of `pride` itself would pass under either."""
     cases = []
-    for v in (v for v in vectors("block") if v["name"] == "pride-felics"):
+    for v in (v for v in vectors(answers, "block") if v["name"] == "pride-felics"):
         rows = f"{int.from_bytes(v['key'][:8]):064b}"
         nibbles = int("".join(rows[column::16] for column in range(16)), 2)
         key = nibbles.to_bytes(8) + v["key"][8:]
@@ -75,15 +92,19 @@ def test_the_two_readings_of_pride_differ_only_in_the_order_of_k0():
     check("c", cases)
 
 
-def test_each_file_has_its_algorithm_and_each_algorithm_its_file():
-    files = vector_files()
-    assert {file["kind"] for file in files.values()} == {*CASES, "stream"}
-    assert {path.stem: file["kind"] for path, file in files.items()} == {
-        name: entry["kind"] for name, entry in algorithms().items() if name not in WITHOUT_A_FILE
+def test_each_answer_has_its_algorithm_and_each_algorithm_its_answers(answers):
+    assert answers.keys() == {*CASES, "stream"}
+    assert {name: kind for kind in answers for name in answers[kind]} == {
+        name: entry["kind"] for name, entry in algorithms().items() if name not in WITHOUT_ANSWERS
     }
 
 
-def test_unofficial_vectors_are_marked():
-    unofficial = {path.stem for path in vector_files() if path.parent.name == "unofficial"}
+def test_unofficial_answers_are_marked():
+    unofficial = {
+        name
+        for kind in quoted().values()
+        for name, known in kind.items()
+        if all(vector["source"].endswith("unofficial") for vector in known)
+    }
     marked = {name for name, entry in algorithms().items() if entry["vectors"] == "unofficial"}
     assert marked == unofficial | {"curupira2-eax"}

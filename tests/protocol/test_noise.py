@@ -2,6 +2,8 @@
 
 import json
 import random
+import tomllib
+from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -19,7 +21,6 @@ from dissononce.processing.modifiers.psk import PSKPatternModifier
 from noise.connection import NoiseConnection
 
 from sealnode.protocol.noise import Handshake
-from support import reference
 
 STANDARD = {"ChaChaPoly": 0x0101, "AESGCM": 0x0104}
 PSK, PROLOGUE = bytes(range(32)), b"prologue"
@@ -29,33 +30,40 @@ def ours(suite, psk=PSK, prologue=PROLOGUE):
     return Handshake(suite, psk, prologue, lambda: 0)
 
 
+def check_transcript(cipher, vector):
+    psk, prologue, initiator_key, responder_key = (
+        bytes.fromhex(vector[key])
+        for key in ("psk", "prologue", "init_ephemeral", "resp_ephemeral")
+    )
+    first, second, *rest = [
+        (bytes.fromhex(m["payload"]), bytes.fromhex(m["ciphertext"])) for m in vector["messages"]
+    ]
+    initiator, responder = (ours(STANDARD[cipher], psk, prologue) for _ in range(2))
+    assert initiator.write_first(initiator_key, first[0]) == first[1]
+    assert responder.read_first(first[1]) == first[0]
+    assert responder.write_second(responder_key, second[0]) == second[1]
+    assert initiator.read_second(second[1]) == second[0]
+    assert initiator.hash.hex() == responder.hash.hex() == vector["handshake_hash"]
+    assert rest
+    for turn, (payload, ciphertext) in enumerate(rest):
+        counter, way = divmod(turn, 2)
+        assert initiator.split()[way].seal(counter, b"", payload) == ciphertext
+        assert responder.split()[way].open(counter, b"", ciphertext) == payload
+
+
 @pytest.mark.parametrize("cipher", STANDARD)
-def test_published_vectors(cipher):
-    file = reference(f"data/vectors/noise-nnpsk0-25519-{cipher.lower()}-sha256.json")
+def test_the_published_transcript(cipher):
+    answers = tomllib.loads(Path(__file__).with_name("noise_answers.toml").read_text())
+    check_transcript(cipher, answers[cipher])
+
+
+@pytest.mark.parametrize("cipher", STANDARD)
+def test_the_outside_collection(cipher, reference):
+    file = reference / f"data/vectors/noise-nnpsk0-25519-{cipher.lower()}-sha256.json"
     vectors = json.loads(file.read_text())["vectors"]
     assert vectors
     for vector in vectors:
-        psk, prologue, initiator_key, responder_key = (
-            bytes.fromhex(vector[key])
-            for key in ("psk", "prologue", "init_ephemeral", "resp_ephemeral")
-        )
-        first, second, *rest = [
-            (bytes.fromhex(m["payload"]), bytes.fromhex(m["ciphertext"]), m["sender"])
-            for m in vector["messages"]
-        ]
-        initiator, responder = (ours(STANDARD[cipher], psk, prologue) for _ in range(2))
-        assert initiator.write_first(initiator_key, first[0]) == first[1]
-        assert responder.read_first(first[1]) == first[0]
-        assert responder.write_second(responder_key, second[0]) == second[1]
-        assert initiator.read_second(second[1]) == second[0]
-        if vector.get("handshake_hash"):
-            assert initiator.hash.hex() == responder.hash.hex() == vector["handshake_hash"]
-        counters = [0, 0]
-        for payload, ciphertext, sender in rest:
-            way = int(sender != first[2])
-            assert initiator.split()[way].seal(counters[way], b"", payload) == ciphertext
-            assert responder.split()[way].open(counters[way], b"", ciphertext) == payload
-            counters[way] += 1
+        check_transcript(cipher, vector)
 
 
 @pytest.mark.parametrize("cipher", STANDARD)
