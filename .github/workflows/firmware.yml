@@ -1,4 +1,4 @@
-# Builds Sealmote's own image for each chip, and attaches them to a release when it is published.
+# Builds Sealmote's own images for each chip, a home's and a lab's, and attaches them to a release.
 name: Firmware
 
 on:
@@ -29,7 +29,9 @@ jobs:
           .venv/bin/pip install --require-hashes -r requirements.lock
           .venv/bin/pip install --no-deps -e .
       - name: Build
-        run: tools/build-firmware "$BOARD" "images/sealmote-$BOARD.bin"
+        run: |
+          tools/build-firmware "$BOARD" "images/sealmote-$BOARD.bin"
+          tools/build-firmware "$BOARD" "images/sealmote-$BOARD-lab.bin" lab simulation
       - name: Show the compilers' messages
         if: always()
         run: cat images/*.log

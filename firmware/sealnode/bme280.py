@@ -49,18 +49,20 @@ _POLLS = const(6)
 class Calibration:
     """One chip's trimming, which turns its ADC codes into physical values.
 
-    `fine` is the datasheet's t_fine: the temperature in 1/5120 degC. With a real chip's trimming
-    and within its range, only `pressure` needs integers beyond MicroPython's 31-bit small ones.
+    `t_fine` is the datasheet's name for the temperature in 1/5120 degC. With a real chip's trimming
+    and within its range, only pressure needs integers beyond MicroPython's 31-bit small ones.
     """
 
-    def __init__(self, main: "bytes | bytearray", humidity: "bytes | bytearray | None") -> None:
+    def __init__(
+        self, main: "bytes | bytearray", humidity_block: "bytes | bytearray | None"
+    ) -> None:
         """Takes the 26 bytes from register 0x88 and, for a BME280, the 7 from 0xE1."""
         self._t: tuple[int, ...] = struct.unpack_from("<Hhh", main)
         self._p: tuple[int, ...] = struct.unpack_from("<H8h", main, 6)
         # A dead bus or an unprogrammed chip reads as all zeros or all ones.
         blank = self._t[0] in (0, 0xFFFF) or self._p[0] in (0, 0xFFFF)
-        if humidity:
-            h2, h3, h4, nibbles, h5, h6 = struct.unpack("<hBbBbb", humidity)
+        if humidity_block:
+            h2, h3, h4, nibbles, h5, h6 = struct.unpack("<hBbBbb", humidity_block)
             self._h: tuple[int, ...] = (
                 main[25],
                 h2,
@@ -73,31 +75,31 @@ class Calibration:
         if blank:
             raise OSError("sensor calibration is blank: check the wiring, or replace the sensor")
 
-    def fine(self, code: int, _: int = 0) -> int:
+    def t_fine(self, code: int, _: int = 0) -> int:
         """The temperature in 1/5120 degC. It takes the same arguments as the other channels."""
         t1, t2, t3 = self._t
         rise = (code >> 4) - t1
         return (((code >> 3) - 2 * t1) * t2 >> 11) + ((rise * rise >> 12) * t3 >> 14)
 
-    def humidity(self, code: int, fine: int) -> int:
+    def milli_percent(self, code: int, t_fine: int) -> int:
         """In 0.001 %RH, not yet limited to 0..100 %."""
         h1, h2, h3, h4, h5, h6 = self._h
-        warmth = fine - 76800  # above 15 degC
+        excess = t_fine - 76800  # above 15 degC
         # The datasheet's integer form drops this term's lowest bit, and half the resolution.
-        signal = code - 64 * h4 - ((h5 * warmth + 8192) >> 14)
-        drift = (warmth * h6 >> 10) * ((warmth * h3 >> 11) + 32768) >> 10
+        signal = code - 64 * h4 - ((h5 * excess + 8192) >> 14)
+        drift = (excess * h6 >> 10) * ((excess * h3 >> 11) + 32768) >> 10
         linear = signal * (((drift + 2097152) * h2 + 8192) >> 14) >> 13  # 1/1024 %RH
         coarse = linear >> 3
         return ((linear - ((coarse * coarse >> 7) * h1 >> 16)) * 125 + 64) >> 7
 
-    def pressure(self, code: int, fine: int) -> int:
+    def deci_pascals(self, code: int, t_fine: int) -> int:
         """In 0.1 Pa, or 0 if the trimming makes no sense. Bosch's 32-bit form is 4 Pa worse."""
         p1, p2, p3, p4, p5, p6, p7, p8, p9 = self._p
-        warmth = fine - 128000  # above 25 degC
-        scale = ((warmth * (warmth * p3 + (p2 << 20)) >> 8) + (1 << 47)) * p1 >> 33
+        excess = t_fine - 128000  # above 25 degC
+        scale = ((excess * (excess * p3 + (p2 << 20)) >> 8) + (1 << 47)) * p1 >> 33
         if scale <= 0:
             return 0
-        offset = warmth * (warmth * p6 + (p5 << 17))
+        offset = excess * (excess * p6 + (p5 << 17))
         linear = (((1048576 - code - 16 * p4) << 31) - offset) * 3125 // scale  # 1/65536 Pa
         coarse = linear >> 13
         total = (linear + (coarse * coarse * p9 >> 25) + (linear * p8 >> 19) >> 8) + 16 * p7
@@ -136,27 +138,27 @@ class BME280:
         self._control = bytearray(3)
 
         chip_id = self._fetch(_CHIP_ID, 1)[0]
-        humid = chip_id == 0x60
+        has_humidity = chip_id == 0x60
         if not _known(chip_id):
             raise OSError(
                 "chip id 0x%02x is not a BME280 or BMP280: check the wiring and address" % chip_id
             )
-        self.chip = "bme280" if humid else "bmp280"
-        self._data = bytearray(8 if humid else 6)
+        self.chip = "bme280" if has_humidity else "bmp280"
+        self._data = bytearray(8 if has_humidity else 6)
 
         bus.write(_RESET, _RESET_COMMAND)  # which also turns the filter off
         self._wait(_STARTUP_MS, _COPYING)
         self._calibration = Calibration(
             self._fetch(_CALIBRATION, 26),
-            self._fetch(_HUMIDITY_CALIBRATION, 7) if humid else None,
+            self._fetch(_HUMIDITY_CALIBRATION, 7) if has_humidity else None,
         )
 
     def read(self) -> "Values":
         """Measures once: (0.01 degC, 0.001 %RH, 0.1 Pa), with None for a missing value."""
         bus, data, calibration = self._bus, self._data, self._calibration
-        humid = len(data) == 8
+        has_humidity = len(data) == 8
         # Both are written every time, as a power cut clears them. ctrl_meas latches ctrl_hum.
-        if humid:
+        if has_humidity:
             bus.write(_CTRL_HUM, _HUMIDITY_1X)
         bus.write(_CTRL_MEAS, _FORCED_1X)
         self._wait(_MEASUREMENT_MS, _MEASURING)
@@ -164,7 +166,7 @@ class BME280:
 
         pressure_code = data[0] << 12 | data[1] << 4 | data[2] >> 4
         temperature_code = data[3] << 12 | data[4] << 4 | data[5] >> 4
-        humidity_code = data[6] << 8 | data[7] if humid else _IDLE_16_BITS
+        humidity_code = data[6] << 8 | data[7] if has_humidity else _IDLE_16_BITS
         # Only the oversampling that the chip reports tells a skipped channel from a reading.
         ctrl_hum, _, ctrl_meas = self._control
         has_temperature = ctrl_meas & 0xE0
@@ -174,17 +176,17 @@ class BME280:
         ):
             return None, None, None  # the other channels can't be compensated without it
 
-        fine = calibration.fine(temperature_code)
-        humidity = None
-        if humid and ctrl_hum & 0x07:
-            humidity = calibration.humidity(humidity_code, fine)
-            if not 0 <= humidity <= 100000:
-                humidity = 0 if humidity < 0 else 100000
-        pressure = calibration.pressure(pressure_code, fine) if ctrl_meas & 0x1C else 0
+        t_fine = calibration.t_fine(temperature_code)
+        milli_percent = None
+        if has_humidity and ctrl_hum & 0x07:
+            milli_percent = calibration.milli_percent(humidity_code, t_fine)
+            if not 0 <= milli_percent <= 100000:
+                milli_percent = 0 if milli_percent < 0 else 100000
+        deci_pascals = calibration.deci_pascals(pressure_code, t_fine) if ctrl_meas & 0x1C else 0
         return (
-            (fine * 5 + 128) >> 8 if has_temperature else None,
-            humidity,
-            pressure if pressure > 0 else None,
+            (t_fine * 5 + 128) >> 8 if has_temperature else None,
+            milli_percent,
+            deci_pascals if deci_pascals > 0 else None,
         )
 
     def _fetch(self, register: int, length: int) -> bytearray:

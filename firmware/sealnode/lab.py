@@ -14,20 +14,14 @@ if False:
     from typing import Any
 
     from .boards import Board
+    from .settings_types import Settings
 
-_SETTINGS = (
-    ("profile", frames.PROFILES),
-    ("transport", frames.TRANSPORTS),
-    ("agreement", frames.AGREEMENTS),
-    ("curve", frames.CURVES),
-    ("cipher", frames.CIPHERS),
-)
 _LARGEST_PAYLOAD = const(1024)
 _LONGEST_MS = const(86_400_000)
 _PATIENCE_MS = const(30_000)  # with nothing delivered, beyond three intervals
 
 
-class _Waiting(Node):
+class _BetweenCells(Node):
     """The node's own settings, until a cell comes."""
 
     _leaving = False
@@ -59,85 +53,92 @@ class _Trial(Node):
             self._settings["drain_ms"] = 0
 
 
-def live(given: "dict[str, Any]", board: "Board", started: str) -> "dict[str, int]":
+def run(settings: "Settings", board: "Board", started: str) -> "dict[str, int]":
     """Returns only when a limit is reached."""
-    if given["profile"] == "classic":
+    if settings["profile"] == "classic":
         from .classic.node import ClassicNode
 
-        if given.get("introduce"):
-            _introduce(given, board, started)
+        if settings.get("introduce"):
+            _introduce(settings, board, started)
             gc.collect()
-            if "duration_ms" in given:
-                given = dict(given, duration_ms=board.now_ms() + given["duration_ms"])
-        classic = ClassicNode(given, board)
+            if "duration_ms" in settings:
+                settings = settings.copy()
+                settings["duration_ms"] += board.now_ms()
+        classic = ClassicNode(settings, board)
         classic.run()
         return classic.summary()
     result = b""
     while True:
-        summary, cell = _wait(dict(given, hello_records=result), board, started)
+        summary, cell = _wait_for_cell(settings, board, started, result)
         if not cell:
             return summary
         gc.collect()
         try:
-            outcome, taken = _try(given, board, cell)
+            outcome, taken = _run_cell(settings, board, cell)
         finally:
-            board.configure(given)
+            board.configure(settings)
         result = records.pack(records.RESULT, cell[:4] + struct.pack(">BI", outcome, taken))
         started = ""
         gc.collect()
 
 
-def _introduce(given: "dict[str, Any]", board: "Board", started: str) -> None:
+def _introduce(settings: "Settings", board: "Board", started: str) -> None:
     """No classic message can say that a node is emulated, so a sealed one says it first."""
     # It waits only briefly, since the observer may be another testbed's, which never answers.
-    node = Node(dict(given, profile="sealed", duration_ms=0, drain_ms=10_000), board, started)
+    settings = settings.copy()
+    settings["profile"], settings["duration_ms"], settings["drain_ms"] = "sealed", 0, 10_000
+    node = Node(settings, board, started)
     node.sampler.identify()
     node.run()
 
 
-def _wait(
-    given: "dict[str, Any]", board: "Board", started: str
+def _wait_for_cell(
+    settings: "Settings", board: "Board", started: str, result: bytes
 ) -> "tuple[dict[str, int], bytes | None]":
-    node = _Waiting(given, board, started)
+    """`result` is the last cell's record, if there was one."""
+    settings = settings.copy()
+    settings["hello_records"] = result
+    node = _BetweenCells(settings, board, started)
     node.run()
     return node.summary(), node.cell()
 
 
-def _try(given: "dict[str, Any]", board: "Board", cell: bytes) -> "tuple[int, int]":
+def _run_cell(settings: "Settings", board: "Board", cell: bytes) -> "tuple[int, int]":
     """The outcome, and the number of readings taken."""
     try:
-        settings = _settings_for(given, cell, board.now_ms())
-        board.configure(settings)
-        suite.load(settings)
+        trial = _settings_for(settings, cell, board.now_ms())
+        board.configure(trial)
+        suite.load(trial)
     except (ValueError, IndexError, MemoryError, frames.Rejected):
         return records.REFUSED, 0
     node: Any
-    if settings["profile"] == "classic":
+    if trial["profile"] == "classic":
         from .classic.node import ClassicNode
 
-        node = ClassicNode(settings, board)
+        node = ClassicNode(trial, board)
     else:
-        node = _Trial(settings, board)
+        node = _Trial(trial, board)
     node.run()
     return records.FAILED if node.failed else records.DONE, node.summary()["taken"]
 
 
-def _settings_for(given: "dict[str, Any]", cell: bytes, now_ms: int) -> "dict[str, Any]":
+def _settings_for(settings: "Settings", cell: bytes, now_ms: int) -> "Settings":
     fields = records.fields(records.CELL_FIELDS, cell)
+    profile, transport, agreement, curve, cipher = fields[1:6]  # 0 keeps the node's own
     interval_ms, payload_bytes, cpu_mhz, duration_ms = fields[6:]
     if payload_bytes > _LARGEST_PAYLOAD or max(interval_ms, duration_ms) > _LONGEST_MS:
         raise ValueError
-    settings = dict(
-        given,
-        trial=fields[0],
-        count=None,
-        hello_records=records.pack(records.TRIAL, cell[:4]),
-        interval_ms=interval_ms,
-        payload_bytes=payload_bytes,
-        cpu_mhz=cpu_mhz or given["cpu_mhz"],
-        duration_ms=now_ms + duration_ms,
-        patience_ms=_PATIENCE_MS + 3 * interval_ms,
-    )
-    for (key, names), code in zip(_SETTINGS, fields[1:6]):
-        settings[key] = names[code] or given[key]
-    return settings
+    trial = settings.copy()
+    trial["profile"] = frames.PROFILES[profile] or settings["profile"]
+    trial["transport"] = frames.TRANSPORTS[transport] or settings["transport"]
+    trial["agreement"] = frames.AGREEMENTS[agreement] or settings["agreement"]
+    trial["curve"] = frames.CURVES[curve] or settings["curve"]
+    trial["cipher"] = frames.CIPHERS[cipher] or settings["cipher"]
+    trial["cpu_mhz"] = cpu_mhz or settings["cpu_mhz"]
+    trial["count"] = None
+    trial["hello_records"] = records.pack(records.TRIAL, cell[:4])
+    trial["interval_ms"] = interval_ms
+    trial["payload_bytes"] = payload_bytes
+    trial["duration_ms"] = now_ms + duration_ms
+    trial["patience_ms"] = _PATIENCE_MS + 3 * interval_ms
+    return trial

@@ -16,10 +16,10 @@ from .sampler import Sampler
 
 if False:
     from collections.abc import Callable
-    from typing import Any
 
     from .boards import Board
     from .links import Link
+    from .settings_types import Settings
 
 _SLICE_MS = const(500)  # the longest wait between calls to the board's `service`
 _FIRST_BACKOFF_MS = const(250)
@@ -27,7 +27,7 @@ _HEALTH_MS = const(60_000)
 _SILENT_HELLOS = const(3)  # the third goes 6 s after the first
 
 
-def make_link(settings: "dict[str, Any]", board: "Board", tick: "Callable[[], object]") -> "Link":
+def make_link(settings: "Settings", board: "Board", tick: "Callable[[], object]") -> "Link":
     if settings["transport"] == "http":
         from .links.http import HttpLink
 
@@ -48,7 +48,7 @@ class Node:
 
     def __init__(
         self,
-        settings: "dict[str, Any]",
+        settings: "Settings",
         board: "Board",
         started: str = "",
         resumed: "tuple[int, int, int] | None" = None,
@@ -78,7 +78,7 @@ class Node:
             self._report_health()  # with it travel the last reading's timings
             self._drain(give_up_at)
         finally:
-            self._board.expecting = False
+            self._board.timing_reply = False
             self._link.close()
 
     def summary(self) -> "dict[str, int]":
@@ -108,7 +108,7 @@ class Node:
             return
         try:
             send_in_ms = sender.wait_ms(now_ms)
-            board.expecting = send_in_ms is not None and not self._fault
+            board.timing_reply = send_in_ms is not None and not self._fault
             if send_in_ms == 0:
                 if link.open():  # before sealing, so that connecting is not timed as transport
                     if records.HEALTH in sender.notices:  # it may date from before Wi-Fi joined

@@ -3,10 +3,9 @@
 from .bme280 import BME280
 
 if False:
-    from typing import Any
-
     from .boards import Board
     from .protocol.backlog import Backlog
+    from .settings_types import Settings
 
 
 class Sampler:
@@ -15,7 +14,7 @@ class Sampler:
     `sensor` says where readings come from: "bme280", "bmp280", "simulated", "replay", or "missing".
     """
 
-    def __init__(self, settings: "dict[str, Any]", board: "Board", backlog: "Backlog") -> None:
+    def __init__(self, settings: "Settings", board: "Board", backlog: "Backlog") -> None:
         self._settings = settings
         self._board = board
         self.backlog = backlog
@@ -25,7 +24,7 @@ class Sampler:
         self._stop_ms = settings.get("duration_ms")  # by the board's clock
         self._count = settings.get("count")
         self._announcing = settings.get("announce")  # a demo checks the store against these lines
-        self._offset: int = settings["temperature_offset"]
+        self._offset_centi_celsius: int = settings["temperature_offset"]
         self.interval_ms: int = settings["interval_ms"]
         self.sensor = "missing"
         self.taken = 0
@@ -68,8 +67,8 @@ class Sampler:
             return
         self.fault = ""
         # Humidity and pressure stay as the chip measured them, at its own temperature.
-        if self._offset and values[0] is not None:
-            values = values[0] + self._offset, values[1], values[2]
+        if self._offset_centi_celsius and values[0] is not None:
+            values = values[0] + self._offset_centi_celsius, values[1], values[2]
         if self._announcing:  # first, so that no reading can be stored before it is announced
             print("took", *values)
         self.backlog.add(now_ms, values)

@@ -6,7 +6,7 @@ import json
 from . import Stop
 
 if False:
-    from typing import Any
+    from .settings_types import Settings
 
 FILE = "node.json"
 # Every release has written these. One string costs less heap than as many names.
@@ -17,10 +17,10 @@ _NEEDED = (
 )
 
 
-def load() -> "dict[str, Any]":
+def load() -> "Settings":
     try:
         with open(FILE, "rb") as file:
-            settings: dict[str, Any] = json.load(file)
+            settings: Settings = json.load(file)
         if settings["format"] != 1:
             raise Stop("node.json is from a newer Sealmote: flash the node again")
         for name in _NEEDED.split():
@@ -32,4 +32,5 @@ def load() -> "dict[str, Any]":
                 raise ValueError
     except (OSError, ValueError, KeyError, TypeError):
         raise Stop("node.json is missing or damaged: flash the node again")
-    return settings
+    checked: Settings = settings
+    return checked

@@ -2,14 +2,13 @@
 
 import struct
 
-from . import const, kept
+from . import const, rtc_memory
 from .node import Node
 from .protocol import records
 
 if False:
-    from typing import Any
-
     from .boards import Board
+    from .settings_types import Settings
 
 # Boot, next and reserved session; first, dropped and first unsent reading; wakes since the last
 # report of health; the sensor as the observer knows it; the last exchange's times. No key is kept.
@@ -28,19 +27,18 @@ class _Overdue(Exception):
 class Sleeper(Node):
     _longest_backoff_ms = 250  # Wi-Fi is joining at each wake, and every moment awake costs
 
-    def __init__(
-        self, settings: "dict[str, Any]", board: "Board", started: str, state: bytes
-    ) -> None:
+    def __init__(self, settings: "Settings", board: "Board", started: str, state: bytes) -> None:
         """`state` is what the last wake left, if anything."""
         self._woke_ms = board.now_ms()
-        settings = dict(settings, backlog=min(settings["backlog"], _READINGS))
+        settings = settings.copy()
+        settings["backlog"] = min(settings["backlog"], _READINGS)
         fields = struct.unpack_from(_STATE, state) if state else None
         super().__init__(settings, board, "" if fields else started, fields[:3] if fields else None)
-        self._wakes, self._known = _HEALTH_WAKES, ""
+        self._wakes, self._reported_sensor = _HEALTH_WAKES, ""
         if fields:
             first, dropped, self._sender.unsent, self._wakes, sensor, times = fields[3:]
             self._backlog.restore(first, dropped, state[_STATE_BYTES:], self._woke_ms)
-            self._known = _SENSORS[sensor]
+            self._reported_sensor = _SENSORS[sensor]
             self._sender.exchange_times = times if times[0] else b""
 
     def run(self) -> None:
@@ -50,7 +48,7 @@ class Sleeper(Node):
             sampler.identify()
         last, sampler.finished = sampler.finished, True
         self._describe()
-        if sampler.sensor == self._known:
+        if sampler.sensor == self._reported_sensor:
             del sender.notices[records.ABOUT]
         if self._wakes >= _HEALTH_WAKES or sampler.fault:
             self._report_health()
@@ -63,7 +61,7 @@ class Sleeper(Node):
             self._link.close()
         sampler.finished = last
         if records.ABOUT not in sender.notices:
-            self._known = sampler.sensor
+            self._reported_sensor = sampler.sensor
         if records.HEALTH not in sender.notices:
             self._wakes = self._wakes % _HEALTH_WAKES + 1
 
@@ -74,10 +72,10 @@ class Sleeper(Node):
         sleep_ms = min(sleep_ms, board.longest_sleep_ms)
         state = bytearray(_STATE_BYTES + backlog.held * records.READING_BYTES)
         fields = self._counters.state() + (backlog.first, backlog.dropped, self._sender.unsent)
-        rest = self._wakes, _SENSORS.index(self._known), self._sender.exchange_times
+        rest = self._wakes, _SENSORS.index(self._reported_sensor), self._sender.exchange_times
         struct.pack_into(_STATE, state, 0, *(fields + rest))
         backlog.write(memoryview(state), _STATE_BYTES, backlog.held, now_ms + sleep_ms)
-        kept.leave(board, self._settings["seed"], kept.SLEEP + state)
+        rtc_memory.leave(board, self._settings["seed"], rtc_memory.SLEEP + state)
         board.deep_sleep(sleep_ms)
 
     def _tick(self) -> None:

@@ -7,22 +7,24 @@ import gc
 import json
 import sys
 
-from . import Stop, const, settings, suite
+from . import Stop, const, suite
+from .settings import load
 
 if False:
     from typing import Any
 
     from .boards import Board
+    from .settings_types import Settings
 
 # Each boot writes flash and uses up session numbers, so a node that keeps crashing goes slowly.
 _CRASH_PAUSE_MS = const(10_000)
 
 
-def find_board(given: "dict[str, Any]") -> "Board":
+def find_board(settings: "Settings") -> "Board":
     if sys.implementation.name == "cpython":
         from .boards.cpython import CPythonBoard
 
-        return CPythonBoard(given)
+        return CPythonBoard(settings)
     runtime = "host"
     if sys.platform.startswith("esp"):
         runtime = "emulated"
@@ -31,68 +33,70 @@ def find_board(given: "dict[str, Any]") -> "Board":
         except ImportError:
             from .boards.esp import EspBoard
 
-            return EspBoard(given)
+            return EspBoard(settings)
     from .boards.micropython import MicroPythonBoard
 
     return MicroPythonBoard(runtime)
 
 
-def live(given: "dict[str, Any]", board: "Board") -> "dict[str, int] | None":
+def run_boot(settings: "Settings", board: "Board") -> "dict[str, int] | None":
     """All that a chip does from one reset to the next. Gives a summary when a limit is reached."""
-    from . import kept
+    from . import rtc_memory
 
-    message = kept.take(board, given["seed"])
+    message = rtc_memory.take(board, settings["seed"])
     kind, content = message[:1], message[1:]
-    started = content.decode() if kind == kept.CRASH else board.reset_cause()
-    if given["lab"]:
+    started = content.decode() if kind == rtc_memory.CRASH else board.reset_cause()
+    if settings["lab"]:
         from . import lab
 
-        return lab.live(given, board, started)
-    if given["profile"] != "sealed":
+        return lab.run(settings, board, started)
+    if settings["profile"] != "sealed":
         raise Stop("only a lab node may send readings unsealed")
-    if not given["deep_sleep"]:
+    if not settings["deep_sleep"]:
         from .node import Node
 
-        node = Node(given, board, started)
+        node = Node(settings, board, started)
         node.run()
         return node.summary()
 
     from .sleeper import Sleeper
 
-    sleeper = Sleeper(given, board, started, content if kind == kept.SLEEP else b"")
+    sleeper = Sleeper(settings, board, started, content if kind == rtc_memory.SLEEP else b"")
     sleeper.run()
     summary = sleeper.summary()
     # A run with a time limit goes on waking while it holds readings, for as long as others drain.
-    late_ms = board.now_ms() - given["duration_ms"] if "duration_ms" in given else -1
-    draining = summary["held"] and 0 <= late_ms < given["drain_ms"]
-    if (sleeper.sampler.finished and not draining) or summary["taken"] == given.get("count"):
+    late_ms = board.now_ms() - settings["duration_ms"] if "duration_ms" in settings else -1
+    draining = summary["held"] and 0 <= late_ms < settings["drain_ms"]
+    if (sleeper.sampler.finished and not draining) or summary["taken"] == settings.get("count"):
         return summary
     sleeper.sleep()
     return None
 
 
-def supervise(given: "dict[str, Any]", board: "Board") -> "dict[str, int]":
+def supervise(settings: "Settings", board: "Board") -> "dict[str, int]":
     """A run with a limit has someone watching it, so only an endless one survives a crash."""
     while True:
         try:
-            if summary := live(given, board):
+            if summary := run_boot(settings, board):
                 return summary
         except Stop:
             raise
+        except ImportError as error:  # as when node.json was edited to need what the board lacks
+            raise Stop("%s: flash the node again" % error)
         except Exception as error:
-            if "count" in given or "duration_ms" in given or "replay" in given:
+            if "count" in settings or "duration_ms" in settings or "replay" in settings:
                 raise
             gc.collect()
-            _restart(given, board, "crash: %s: %s" % (type(error).__name__, error))
+            _restart(settings, board, "crash: %s: %s" % (type(error).__name__, error))
 
 
-def _restart(given: "dict[str, Any]", board: "Board", reason: str) -> None:
-    from . import kept
+def _restart(settings: "Settings", board: "Board", reason: str) -> None:
+    from . import rtc_memory
 
     print(reason)
-    kept.leave(board, given["seed"], kept.CRASH + reason[:100].encode())
-    if given["deep_sleep"]:
-        board.deep_sleep(max(given["interval_ms"], _CRASH_PAUSE_MS))
+    rtc_memory.leave(board, settings["seed"], rtc_memory.CRASH + reason[:100].encode())
+    if settings["deep_sleep"]:
+        board.deep_sleep(max(settings["interval_ms"], _CRASH_PAUSE_MS))
         return
     for _ in range(_CRASH_PAUSE_MS // 250):
         board.service()
@@ -110,13 +114,13 @@ def __getattr__(name: str) -> "Any":
 
 
 def main() -> None:
-    given = board = None
+    settings = board = None
     try:
         try:
-            given = settings.load()
-            suite.load(given)
-            board = find_board(given)
-            print(json.dumps(supervise(given, board)))
+            settings = load()
+            suite.load(settings)
+            board = find_board(settings)
+            print(json.dumps(supervise(settings, board)))
         finally:
             if board:
                 board.release()
@@ -129,19 +133,19 @@ def main() -> None:
         print("stopped: %s%s" % (kind, error))
         from .stopping import halt
 
-        halt(bool(given and given["deep_sleep"]))
+        halt(bool(settings and settings["deep_sleep"]))
 
 
 def probe() -> None:
     """Prints which sensor answers, for `sealmote flash`."""
-    given = settings.load()
-    suite.load(given)
+    settings = load()
+    suite.load(settings)
     from .protocol.backlog import Backlog
     from .sampler import Sampler
 
-    board = find_board(given)
+    board = find_board(settings)
     try:
-        sampler = Sampler(given, board, Backlog(1))
+        sampler = Sampler(settings, board, Backlog(1))
         sampler.poll(board.now_ms())
     finally:
         board.release()

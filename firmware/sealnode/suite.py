@@ -5,10 +5,10 @@ import gc
 import sealcrypto
 
 if False:
-    from typing import Any
+    from .settings_types import Settings
 
 
-def load(settings: "dict[str, Any]") -> None:
+def load(settings: "Settings") -> None:
     """On official ESP32 firmware, sealcrypto loads each native part when it is first named.
 
     That takes one large block of the heap for a moment. So it is done before the heap is cut up,

@@ -16,6 +16,7 @@ from support import ROOT
 PORT_MAKEFILE = """all:
 \ttest -f $(MICROPY_MPYCROSS) -a -f $(BOARD_DIR)/../../firmware/sealnode/start.py
 \ttest -f $(BUILD)/sealcrypto-generated/sc_p521_tables.h -a -z "$(BOARD)"
+\tprintf "extras: [%s]\\n" "$$SEALMOTE_EXTRAS"
 \tcp $(BOARD_DIR)/manifest.py $(BUILD)/firmware.bin
 """
 # Runs the command here, with each mounted folder's own name in place of its name inside.
@@ -39,6 +40,7 @@ class Bench:
         self.script = ROOT / "tools/build-firmware"
         self.environment = {"PATH": f"{folder}/bin", "MICROPY_DIR": f"{folder}/mp", "BOARD": "x"}
         self.environment["XDG_CACHE_HOME"] = f"{folder}/cache"
+        self.environment["SEALMOTE_EXTRAS"] = "lab"  # only the arguments choose
         self.release(25)
         for library in ("axtls", "berkeley-db-1.xx", "micropython-lib", "tinyusb"):
             self.write(f"mp/lib/{library}/README.md", "")
@@ -63,16 +65,17 @@ class Bench:
         self.write("bin/idf.py", "")
         self.environment["IDF_PATH"] = str(self.folder)
 
-    def run(self, board):
-        command = [self.python, self.script, board, self.image]
+    def run(self, board, *extras):
+        command = [self.python, self.script, board, self.image, *extras]
         return subprocess.run(
             command, env=self.environment, input="", capture_output=True, text=True
         )
 
-    def builds(self, board):
-        done = self.run(board)
+    def builds(self, board, *extras):
+        done = self.run(board, *extras)
         assert done.returncode == 0, done.stderr
         assert self.image.read_text() == (ROOT / "boards" / board / "manifest.py").read_text()
+        assert f"extras: [{' '.join(extras)}]" in Path(f"{self.image}.log").read_text()
         return done.stderr
 
     def refusal(self, board, lines_before=0):
@@ -98,13 +101,13 @@ def test_a_wheel_builds_with_an_installed_toolchain(bench):
     bench.script = packages / "sealmote/sources/tools/build-firmware"
     bench.python = Path(sys.executable).resolve()  # outside any venv, as its first line may find
     bench.install_idf()
-    assert "not checked by Sealmote" in bench.builds("ESP32_C3")
+    assert "not checked by Sealmote" in bench.builds("ESP32_C3", "lab")
 
 
 def test_a_container_builds_when_nothing_is_installed(bench):
     bench.write("bin/docker", "#!/bin/sh\nexit 1\n")  # a client with no daemon
     bench.write("bin/podman", ENGINE)
-    assert "esp-open-sdk will run unchecked" in bench.builds("ESP8266")
+    assert "esp-open-sdk will run unchecked" in bench.builds("ESP8266", "lab", "simulation")
     assert "image docker.io/larsks/esp-open-sdk" in Path(f"{bench.image}.log").read_text()
     bench.release(29)
     assert "container has too old an esptool" in bench.refusal("ESP8266")

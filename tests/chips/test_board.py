@@ -55,11 +55,11 @@ from standins_esp32 import Select, Socket
 if not {peeks}:
     del Socket.MSG_PEEK
 board = boot()
-board.expecting = True
+board.timing_reply = True
 for arrives, most in (3, 500), (3, 40), (217, 500), (1234, 2000), (999, 250):
     before, sock = World.now, Socket(arrives)
     show((board.ready(sock, False, most), World.now - before, sock.timeout_ms))
-board.expecting, spun_ms = False, Select.spun_ms
+board.timing_reply, spun_ms = False, Select.spun_ms
 board.ready(Socket(999), False, 250)
 show(spun_ms, Select.spun_ms - spun_ms)
 """)
@@ -74,7 +74,7 @@ def test_a_reset_connection_ends_an_esp32s_wait_with_its_own_error(chip):
     assert chip("""
 from standins_esp32 import Socket
 board, sock = boot(), Socket(30, error=104)
-board.expecting = True
+board.timing_reply = True
 show(fault(board.ready, sock, False, 500), sock.timeout_ms)
 """) == [104, 0]
 
@@ -117,9 +117,10 @@ show(board.about(), fault(board.configure, {"cpu_mhz": 240, "wifi_power_saving":
 
 def test_sleeping_restarting_and_their_causes(chip):
     kept, minute, long, restart, *causes = chip("""
-boot().remember(b"kept")
+boot().write_rtc_memory(b"kept")
 board = boot()
-show(board.recall().decode(), fault(board.deep_sleep, 60_000), fault(board.deep_sleep, 4_300_000))
+show(board.read_rtc_memory().decode())
+show(fault(board.deep_sleep, 60_000), fault(board.deep_sleep, 4_300_000))
 show(fault(board.restart))
 for World.cause in range(7):
     show(board.reset_cause())

@@ -30,7 +30,7 @@ def given(home):
 
 @pytest.mark.parametrize(("whole", "file"), [(True, "counters-1.json"), (False, "node.json")])
 def test_a_chip_stops_at_its_prompt_with_the_radio_off(chip, given, whole, file):
-    line, *state = chip(MAIN % (json.dumps(given) * whole))
+    line, *state = chip(MAIN % (json.dumps(given) if whole else ""))
     assert line.startswith(f"stopped: {file} is missing or damaged")
     assert state == [None, False, False, []]
 

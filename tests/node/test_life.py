@@ -26,12 +26,12 @@ def test_a_thousand_wakes_with_power_cuts_repeat_nothing(chip, monkeypatch):
         chip.fuse = rng.randrange(25) if rng.random() < 0.2 else None
         chip.reachable = rng.random() < 0.9
         try:
-            start.live(chip.given, chip)
+            start.run_boot(chip.settings, chip)
         except PowerCut:
             cuts += 1
             chip.now, chip.reply = 0, None
             if rng.random() < 0.5:  # otherwise it was a brown-out, and the memory survived
-                chip._kept = rng.randbytes(rng.randrange(492))
+                chip._rtc_memory = rng.randbytes(rng.randrange(492))
     assert cuts > 100
     assert chip.sessions == sorted(set(chip.sessions))
     assert len(nonces) > 3000
@@ -45,21 +45,21 @@ def test_flash_is_written_once_in_4096_wakes_across_the_small_integer_limit(chip
     first = 2**30 - 4096 - 5
     chip.files[counters.file_name(1)] = counters.encode(0, first)
     chip.observer.answer = lambda name, frame: None  # each wake still uses a session number
-    chip.given["awake_limit_ms"] = 1
+    chip.settings["awake_limit_ms"] = 1
     for _ in range(4106):
-        start.live(chip.given, chip)
+        start.run_boot(chip.settings, chip)
     assert chip.sessions == list(range(first, first + 4106))
     assert chip.saves == 2  # so 1,284 in ten years at one wake a minute; flash is good for 100,000
 
 
 def test_an_outage_keeps_the_time_awake_short_and_the_newest_40_readings(chip):
-    start.live(chip.given, chip)
+    start.run_boot(chip.settings, chip)
     chip.reachable = False
     for _ in range(50):
-        start.live(chip.given, chip)
+        start.run_boot(chip.settings, chip)
     assert all(awake <= 15_250 and awake + asleep == 60_000 for awake, asleep in chip.wakes)
     chip.reachable = True
-    start.live(chip.given, chip)
+    start.run_boot(chip.settings, chip)
     assert [row["seq"] for row in chip.observer.rows()] == [0, *range(12, 52)]
     ages = chip.observer.store._db.execute(
         "SELECT (received_at - taken_at) / 60000000 FROM readings JOIN messages ON id = message_id"
@@ -70,12 +70,12 @@ def test_an_outage_keeps_the_time_awake_short_and_the_newest_40_readings(chip):
 
 def test_a_sleepers_timings_come_with_its_next_wake(chip):
     for _ in range(3):
-        start.live(chip.given, chip)
+        start.run_boot(chip.settings, chip)
     assert [row["round_trip_us"] is not None for row in chip.observer.rows()] == [True, True, False]
 
 
 def test_a_crash_restarts_the_node_and_is_reported(chip):
-    chip.given["deep_sleep"] = False
+    chip.settings["deep_sleep"] = False
     faults = [PowerCut, MemoryError("out of heap")]
 
     def service():
@@ -84,7 +84,7 @@ def test_a_crash_restarts_the_node_and_is_reported(chip):
 
     chip.service = service
     with pytest.raises(PowerCut):
-        start.supervise(chip.given, chip)
+        start.supervise(chip.settings, chip)
     assert chip.observer.status("attic").started == "crash: MemoryError: out of heap"
     assert {row["boot"] for row in chip.observer.rows()} == {1, 2}
 
@@ -94,13 +94,13 @@ def test_a_missing_sensor_is_reported_and_an_offset_is_added(chip, caplog):
         raise OSError("nothing answers")
 
     chip.bus, bus = no_sensor, chip.bus
-    start.live(chip.given, chip)
+    start.run_boot(chip.settings, chip)
     assert chip.observer.status("attic").sensor == "missing"
     assert "finds no sensor" in caplog.text
     chip.bus = bus
     for offset in (0, -150):
-        chip.model, chip.given["temperature_offset"] = None, offset
-        start.live(chip.given, chip)
+        chip.model, chip.settings["temperature_offset"] = None, offset
+        start.run_boot(chip.settings, chip)
     plain, corrected = (row["temperature_c"] for row in chip.observer.rows())
     assert corrected == pytest.approx(plain - 1.5)
     assert chip.observer.status("attic").sensor == "simulated"

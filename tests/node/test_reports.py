@@ -24,7 +24,7 @@ def run(node, chip, ms):
 
 @pytest.mark.parametrize("transport", ["mqtt", "http"])
 def test_frames_that_vanish_are_reported_once_with_the_likely_cause(chip, capsys, transport):
-    node = Node(chip.given | {"transport": transport}, chip)
+    node = Node(chip.settings | {"transport": transport}, chip)
     chip.observer.answer = lambda name, frame: None
     run(node, chip, 120_000)
     (line,) = capsys.readouterr().out.splitlines()
@@ -36,7 +36,7 @@ def test_frames_that_vanish_are_reported_once_with_the_likely_cause(chip, capsys
 
 
 def test_an_observers_restart_raises_no_alarm(chip, capsys):
-    node = Node(chip.given, chip)
+    node = Node(chip.settings, chip)
     for _ in range(4):
         run(node, chip, 30_000)
         chip.observer.restart()
@@ -48,17 +48,17 @@ def test_the_board_is_hurried_only_while_a_reply_is_due(chip):
     receive, seen = chip.receive, set()
 
     def watched(wait_ms):
-        seen.add((bool(chip.reply), chip.expecting))
+        seen.add((bool(chip.reply), chip.timing_reply))
         return receive(wait_ms)
 
     chip.receive = watched
-    run(Node(chip.given, chip), chip, 30_000)
+    run(Node(chip.settings, chip), chip, 30_000)
     assert seen == {(True, True), (False, False)}
 
 
 def test_the_systems_memory_is_listed_and_splits_no_measurements(chip, home):
     chip.free_heap, chip.free_system = lambda: 20_480, lambda: 90_000
-    node = Node(chip.given, chip)
+    node = Node(chip.settings, chip)
 
     def join():
         chip.open, chip.free_system = lambda: False, lambda: 31_000
@@ -80,7 +80,7 @@ def test_the_systems_memory_is_listed_and_splits_no_measurements(chip, home):
 
 def test_only_an_esp32_lengthens_its_health_and_the_first_fields_stay(chip):
     def health():
-        node = Node(chip.given, chip)
+        node = Node(chip.settings, chip)
         node._report_health()
         return node._sender.notices[records.HEALTH][2:]
 

@@ -20,17 +20,17 @@ def test_a_wake_that_is_slow_to_begin_takes_its_reading(chip):
 
     chip.now_ms = now_ms
     for _ in range(3):
-        start.live(chip.given, chip)
+        start.run_boot(chip.settings, chip)
     assert [row["seq"] for row in chip.observer.rows()] == [0, 1, 2]
 
 
 def test_past_its_time_limit_a_node_wakes_until_it_has_delivered(chip):
     chip.reachable = False
-    start.live(chip.given, chip)
-    chip.given["duration_ms"] = 0
-    assert start.live(chip.given, chip) is None
+    start.run_boot(chip.settings, chip)
+    chip.settings["duration_ms"] = 0
+    assert start.run_boot(chip.settings, chip) is None
     chip.reachable = True
-    summary = start.live(chip.given, chip)
+    summary = start.run_boot(chip.settings, chip)
     assert (summary["taken"], summary["held"]) == (1, 0)
     status = chip.observer.status("attic")
     assert (status.stored, status.sensor) == (1, "simulated")

@@ -53,6 +53,14 @@ def test_a_damaged_file_is_named(home, runtime, file, content, step):
     assert step in line
 
 
+def test_code_that_the_board_was_not_given_stops_the_node(home):
+    lacking = "import sys; sys.modules['sealnode.simulation.chip'] = None"
+    (line,) = printed(home, Runtime.CPYTHON, lacking)
+    assert line.startswith("stopped: ")
+    assert "sealnode.simulation.chip" in line
+    assert line.endswith(": flash the node again")
+
+
 def test_settings_that_no_restart_can_mend_stop_the_node(home):
     lines = printed(home, Runtime.ESP8266, "", {"profile": "plain"})
     assert lines == ["stopped: only a lab node may send readings unsealed"]

@@ -1,21 +1,24 @@
 """The driver, against Bosch's reference results and at register level."""
 
 import ast
+import itertools
 import json
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
 
 from sealnode.bme280 import BME280
-from sensor import recorded_bus
+from sensor import datasheet, recorded_bus
 from sensor.recorded_bus import RecordedBus, measure
-from support import ESP8266, MICROPYTHON, reference
+from support import ESP8266, MICROPYTHON
 
 # The worked example in Bosch's BMP280 datasheet: 25.08 degC and 100653.27 Pa.
 MAIN = bytes.fromhex("706b436718fc7d8e43d6d00b270b8c00f9ff8c3cf8c67017004b")
 DATA = bytes.fromhex("655ac07eed00")
 HUMIDITY = bytes.fromhex("6c01001329031e")  # ours
+QUOTED = tomllib.loads(Path(__file__).with_name("known_answers.toml").read_text())["vectors"]
 # Each channel's name, its units in one of the reference's, and the tolerance in its units.
 CHANNELS = (("temperature_c", 100, 1), ("humidity_pct", 1000, 6), ("pressure_pa", 10, 5))
 
@@ -40,9 +43,12 @@ def recording(vector):
     )
 
 
-@pytest.fixture(scope="module")
-def vectors():
-    vectors = json.loads(reference("data/bme280/bme280_vectors.json").read_text())["vectors"]
+@pytest.fixture(params=["quoted", pytest.param("collected", marks=pytest.mark.reference)])
+def vectors(request):
+    if request.param == "quoted":
+        return QUOTED
+    file = request.getfixturevalue("reference") / "data/bme280/bme280_vectors.json"
+    vectors = json.loads(file.read_text())["vectors"]
     assert len(vectors) >= 24
     return vectors
 
@@ -50,7 +56,7 @@ def vectors():
 def check(vectors, results):
     for vector, values in zip(vectors, results, strict=True):
         for (name, scale, tolerance), value in zip(CHANNELS, values, strict=True):
-            expected = vector["expected"][name]
+            expected = vector["expected"].get(name)
             if expected is None:
                 assert value is None, (vector["name"], name)
             else:
@@ -70,6 +76,40 @@ def test_vectors_on_micropython(vectors, runtime, tmp_path):
     run = subprocess.run([runtime, script], capture_output=True, text=True, timeout=60)
     assert run.returncode == 0, run.stdout + run.stderr
     check(vectors, [ast.literal_eval(line) for line in run.stdout.splitlines()])
+
+
+def test_the_datasheets_formulas_give_boschs_results():
+    """So the next test, and the model's, may trust them."""
+    for vector in QUOTED:
+        _, main, humidity, data, _ = recording(vector)
+        found = dict(
+            zip(
+                (name for name, *_ in CHANNELS),
+                datasheet.compensate(main, humidity, data),
+                strict=True,
+            )
+        )
+        for name, expected in vector["expected"].items():
+            assert found[name] == pytest.approx(expected, abs=1e-3), (vector["name"], name)
+
+
+@pytest.mark.parametrize("vector", QUOTED[1:], ids=lambda vector: vector["calib_88"][:4])
+def test_the_driver_follows_the_datasheets_formulas_over_the_whole_range(vector):
+    _, main, humidity, _, _ = recording(vector)
+    pressures, temperatures = range(200_000, 700_000, 49_999), range(340_000, 700_000, 17_989)
+    compared = 0
+    for codes in itertools.product(pressures, temperatures, range(18_000, 40_000, 2_477)):
+        data = (codes[0] << 44 | codes[1] << 20 | codes[2]).to_bytes(8)
+        truth = datasheet.compensate(main, humidity, data)
+        if -40 <= truth[0] <= 85 and 30_000 <= truth[2] <= 110_000:
+            compared += 1
+            # The integer form drops three bits of the temperature's code, which is worth 0.5 Pa.
+            assert measure(0x60, main, humidity, data) == (
+                pytest.approx(100 * truth[0], abs=1),
+                pytest.approx(1000 * truth[1], abs=6),
+                pytest.approx(10 * truth[2], abs=10),
+            ), codes
+    assert compared > 1000
 
 
 @pytest.mark.parametrize("chip_id", [0x56, 0x57, 0x58])

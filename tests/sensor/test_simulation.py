@@ -13,9 +13,11 @@ from sealnode.bme280 import BME280, Calibration
 from sealnode.simulation.chip import Chip
 from sealnode.simulation.replay import HEADER, Replay
 from sealnode.simulation.weather import Weather
-from support import ESP8266, MICROPYTHON, reference
+from sensor import datasheet
+from support import ESP8266, MICROPYTHON
 
 ROOM = (2150, 45000, 1013250)
+RANGES = ((-4000, 8500), (0, 100000), (300000, 1100000))
 # Half an ADC step, in the driver's units: 0 degC, 0.003 %RH and 0.1 Pa.
 TOLERANCES = (0, 3, 1)
 
@@ -29,10 +31,17 @@ def assert_close(values, truth):
         assert value is None if true is None else abs(value - true) <= tolerance, (values, truth)
 
 
-@pytest.fixture
-def indoor(tmp_path):
-    """The indoor series as a replay file, and its rows as parsed here."""
-    path = reference("data/bme280/indoor_7days.csv")
+@pytest.fixture(params=["made up", pytest.param("recorded", marks=pytest.mark.reference)])
+def indoor(request, tmp_path):
+    """A week indoors as a replay file, and its rows as parsed here."""
+    if request.param == "recorded":
+        path = request.getfixturevalue("reference") / "data/bme280/indoor_7days.csv"
+    else:
+        path, weather = tmp_path / "week.csv", Weather(5)
+        lines = [
+            f"{t / 100},{h / 1000},{p / 1000}\n" for t, h, p in (weather() for _ in range(1009))
+        ]
+        path.write_text("temperature_c,humidity_pct,pressure_hpa\n" + "".join(lines))
     scales = {"temperature_c": 100, "humidity_pct": 1000, "pressure_hpa": 1000}
     rows = [
         tuple(round(float(row[name]) * scale) for name, scale in scales.items())
@@ -83,13 +92,31 @@ def test_the_indoor_series_on_micropython(indoor, runtime):
 
 
 def test_jumps_across_the_whole_range():
-    ranges = ((-4000, 8500), (0, 100000), (300000, 1100000))
     generator = random.Random(1)
-    points = list(itertools.product(*ranges))
-    points += [tuple(generator.randint(*limits) for limits in ranges) for _ in range(5000)]
+    points = list(itertools.product(*RANGES))
+    points += [tuple(generator.randint(*limits) for limits in RANGES) for _ in range(5000)]
     sensor = sensor_on(iter(points).__next__)
     for point in points:
         assert_close(sensor.read(), point)
+
+
+def test_the_models_registers_mean_its_weather_by_the_datasheet():
+    """The model inverts the driver's calibration, so a fault there would cancel in other tests."""
+    generator = random.Random(2)
+    points = list(itertools.product(*RANGES))
+    points += [tuple(generator.randint(*limits) for limits in RANGES) for _ in range(500)]
+    chip = Chip(iter(points).__next__)
+    blocks = {0x88: bytearray(26), 0xE1: bytearray(7), 0xF7: bytearray(8)}
+    for centi_celsius, milli_percent, deci_pascals in points:
+        chip.write(0xF2, 0x01)
+        chip.write(0xF4, 0x25)
+        for register, block in blocks.items():
+            chip.read(register, block)
+        assert datasheet.compensate(*blocks.values()) == (
+            pytest.approx(centi_celsius / 100, abs=0.01),
+            pytest.approx(milli_percent / 1000, abs=0.01),
+            pytest.approx(deci_pascals / 10, abs=0.6),
+        )
 
 
 def test_weather_beyond_the_range_saturates():
@@ -105,8 +132,8 @@ def test_any_value_may_be_missing():
 
 def test_the_search_starts_from_the_last_solution(monkeypatch):
     calls = []
-    pressure = Calibration.pressure
-    monkeypatch.setattr(Calibration, "pressure", lambda *a: calls.append(a) or pressure(*a))
+    pressure = Calibration.deci_pascals
+    monkeypatch.setattr(Calibration, "deci_pascals", lambda *a: calls.append(a) or pressure(*a))
     sensor = sensor_on(Weather(1))
     for _ in range(200):
         sensor.read()

@@ -40,10 +40,10 @@ class Chip(BaseBoard, PoorBoard):
         super().save(name, content)
         self.burn()
 
-    def remember(self, content):
+    def write_rtc_memory(self, content):
         assert len(content) <= 492
         self.burn()
-        super().remember(content)
+        super().write_rtc_memory(content)
 
     def deep_sleep(self, ms):
         self.wakes.append((self.now, ms))
@@ -84,9 +84,9 @@ def enrolled_chip(observer, monkeypatch, **choices):
     home = observer.home
     home.add_node("attic", choices)
     chip = Chip(observer)
-    chip.given = node_file(home, "attic", home.key_file("attic").keys[0])
+    chip.settings = node_file(home, "attic", home.key_file("attic").keys[0])
     for secret in ("key", "seed"):
-        chip.given[secret] = bytes.fromhex(chip.given[secret])
+        chip.settings[secret] = bytes.fromhex(chip.settings[secret])
 
     def link(_settings, _board, tick):
         chip.tick = tick

@@ -74,10 +74,20 @@ def test_a_wheel_flashes_official_firmware_and_a_reading_is_stored(
     assert (stored["node"], stored["profile"]) == ("attic", "sealed")
     assert float(stored["pressure_hpa"]) == json.loads(result.stdout)["reading"]["pressure_hpa"]
 
+    def copied():
+        return set(Remote(board.port).ask("import os\nanswer(os.listdir('lib/sealnode'))"))
+
+    # An emulated board has no sensor, so this one has the model, and nothing of the lab.
+    assert {"lab.mpy", "classic", "simulation"} & copied() == {"simulation"}
+
     # Stock firmware again, by hand: the files stay, but for one that would shadow the node's.
     Remote(board.port).copy({"lib/sealnode/start.py": b"raise ValueError('stale')"})
+    home.settings_file.write_text(
+        home.settings_file.read_text().replace("[nodes.attic]\n", "[nodes.attic]\nlab = true\n")
+    )
     result = flash(offline, "--image", image)
     assert result.returncode == 0, result.stderr
     assert (board.erasures, json.loads(result.stdout)["generation"]) == (1, 2)
     assert "Copying lib/sealnode" in result.stderr
     assert "Copying lib/sealcrypto" not in result.stderr
+    assert {"lab.mpy", "classic"} <= copied()

@@ -25,7 +25,7 @@ sealnode.start.main()
     "choices", [{}, {"transport": "http", "curve": "p521", "cipher": "aes256"}]
 )
 def test_a_node_delivers(home, serve, tmp_path, native, choices):
-    for name, content in library.node_files().items():
+    for name, content in library.node_files(frozenset({"simulation"})).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)
     home.add_node("attic", choices)

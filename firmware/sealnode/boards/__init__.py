@@ -4,6 +4,8 @@ if False:
     import socket
     from typing import Any, Protocol
 
+    from ..settings_types import Settings
+
     class Bus(Protocol):
         def read(self, register: int, buffer: bytearray) -> None: ...
         def write(self, register: int, value: int) -> None: ...
@@ -11,16 +13,16 @@ if False:
     class Board(Protocol):
         runtime: str  # "hardware", "emulated" or "host"
         longest_sleep_ms: int
-        expecting: bool  # a reply is due and is being timed, so `ready` must notice it at once
+        timing_reply: bool  # a reply is due and is being timed, so `ready` must notice it at once
         model: "Bus | None"  # a simulated sensor, which outlives a node as a real one would
 
-        def configure(self, settings: "dict[str, Any]") -> None:
+        def configure(self, settings: "Settings") -> None:
             """Sets the CPU clock and Wi-Fi power saving. ValueError for a clock that it lacks."""
 
-        def recall(self) -> bytes:
-            """What `remember` was last given, unless the power has been off."""
+        def read_rtc_memory(self) -> bytes:
+            """What `write_rtc_memory` was last given, unless the power has been off."""
 
-        def remember(self, content: bytes) -> None:
+        def write_rtc_memory(self, content: bytes) -> None:
             """Keeps at most 492 bytes through a reset or a deep sleep."""
 
         def deep_sleep(self, ms: int) -> None:

@@ -3,8 +3,7 @@
 import time
 
 if False:
-    from typing import Any
-
+    from ..settings_types import Settings
     from . import Bus
 
 # With less of the system's memory than this, an ESP32's Wi-Fi may fail. It has with 8,000.
@@ -12,20 +11,20 @@ STARVED_BYTES = 12 * 1024
 
 
 class BaseBoard:
-    expecting = False
+    timing_reply = False
     model: "Bus | None" = None
     longest_sleep_ms = 86_400_000
-    _kept = b""
+    _rtc_memory = b""
 
-    def configure(self, settings: "dict[str, Any]") -> None:
+    def configure(self, settings: "Settings") -> None:
         if settings["cpu_mhz"]:
             raise ValueError("this node cannot set its CPU clock")
 
-    def recall(self) -> bytes:
-        return self._kept
+    def read_rtc_memory(self) -> bytes:
+        return self._rtc_memory
 
-    def remember(self, content: bytes) -> None:
-        self._kept = content
+    def write_rtc_memory(self, content: bytes) -> None:
+        self._rtc_memory = content
 
     def deep_sleep(self, ms: int) -> None:
         time.sleep(ms / 1000)

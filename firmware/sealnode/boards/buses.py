@@ -7,8 +7,7 @@ from ..bme280 import locate
 from . import pins
 
 if False:
-    from typing import Any
-
+    from ..settings_types import Settings
     from . import Bus
 
 _I2C_HZ = const(100_000)  # slow enough for a metre of cable
@@ -16,7 +15,7 @@ _SPI_HZ = const(500_000)
 _SPI_READ = const(0x80)  # takes the place of a register's top bit
 
 
-def open_bus(kind: str, chip: str, settings: "dict[str, Any]") -> "Bus":
+def open_bus(kind: str, chip: str, settings: "Settings") -> "Bus":
     numbers = pins.defaults(chip)
     numbers.update(settings["pins"])
     try:

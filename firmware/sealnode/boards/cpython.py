@@ -13,13 +13,14 @@ from .base import BaseBoard
 from .linux_i2c import LinuxI2c
 
 if False:
+    from ..settings_types import Settings
     from . import Bus
 
 
 class CPythonBoard(BaseBoard):
     runtime = "host"
 
-    def __init__(self, settings: dict[str, Any]) -> None:
+    def __init__(self, settings: "Settings") -> None:
         self._settings = settings
         sealcrypto.selftest()  # which also keeps OpenSSL's start-up out of the first timings
         self._began_ns = time.monotonic_ns()

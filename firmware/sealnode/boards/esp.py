@@ -19,6 +19,7 @@ if False:
     from collections.abc import Callable
     from typing import Any
 
+    from ..settings_types import Settings
     from . import Bus
 
 _SLICE_MS = const(500)
@@ -32,7 +33,7 @@ def chip_name() -> str:
 
 
 class EspBoard(MicroPythonBoard):
-    def __init__(self, settings: "dict[str, Any]") -> None:
+    def __init__(self, settings: "Settings") -> None:
         super().__init__("hardware")
         self.sleep_ms = self._sleep_ms
         self._settings = settings
@@ -48,14 +49,14 @@ class EspBoard(MicroPythonBoard):
             self.release()
             raise
 
-    def configure(self, settings: "dict[str, Any]") -> None:
+    def configure(self, settings: "Settings") -> None:
         mhz = settings["cpu_mhz"]
         hz = mhz * 1_000_000 if mhz else self._first_hz
         if hz != machine.freq():
             try:
                 machine.freq(hz)
             except ValueError:
-                raise ValueError("the %s has no %d MHz clock: change cpu_mhz" % (chip_name(), mhz))
+                raise ValueError("the %s has no %s MHz clock: change cpu_mhz" % (chip_name(), mhz))
         self._power_saving: bool = settings["wifi_power_saving"]
         self._port.save_power(self._power_saving)
 
@@ -74,7 +75,7 @@ class EspBoard(MicroPythonBoard):
         def poll(ms: int) -> bool:
             return MicroPythonBoard.ready(self, sock, writing, ms)
 
-        if self.expecting and not writing:
+        if self.timing_reply and not writing:
             return self._wait(ms, lambda ms: self._port.await_reply(ms, poll, sock))
         return self._wait(ms, poll)
 
@@ -107,10 +108,10 @@ class EspBoard(MicroPythonBoard):
     def signal_dbm(self) -> "int | None":
         return self._wifi.signal_dbm()
 
-    def recall(self) -> bytes:
+    def read_rtc_memory(self) -> bytes:
         return machine.RTC().memory()
 
-    def remember(self, content: bytes) -> None:
+    def write_rtc_memory(self, content: bytes) -> None:
         machine.RTC().memory(content)
 
     def deep_sleep(self, ms: int) -> None:
@@ -124,6 +125,6 @@ class EspBoard(MicroPythonBoard):
         cause = machine.reset_cause()
         if cause == machine.DEEPSLEEP_RESET:
             return "deep sleep"
-        if self._port.bitten(cause):
+        if self._port.is_watchdog(cause):
             return "watchdog"
         return "power" if cause == machine.PWRON_RESET else "reset"

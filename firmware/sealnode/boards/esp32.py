@@ -11,7 +11,8 @@ from .. import const
 
 if False:
     from collections.abc import Callable
-    from typing import Any
+
+    from ..settings_types import Settings
 
 _WATCHDOG_MS = const(60_000)  # longer than a name lookup that fails, which nothing can feed
 _RELEASED_MS = const(86_400_000)
@@ -23,7 +24,7 @@ class Port:
     longest_sleep_ms = 0x3FFFFFFF
     credentials_held = False  # what a soft reset leaves in the driver may be another program's
 
-    def __init__(self, settings: "dict[str, Any]", _: object) -> None:
+    def __init__(self, settings: "Settings", _: object) -> None:
         self._credentials = settings.get("wifi_ssid"), settings.get("wifi_password") or ""
         self._watchdog = machine.WDT(timeout=_WATCHDOG_MS)
 
@@ -37,7 +38,7 @@ class Port:
         """The watchdog can't be stopped, but it can be given a day."""
         machine.WDT(timeout=_RELEASED_MS).feed()
 
-    def bitten(self, cause: int) -> bool:
+    def is_watchdog(self, cause: int) -> bool:
         return cause == machine.WDT_RESET
 
     def save_power(self, saving: bool) -> None:

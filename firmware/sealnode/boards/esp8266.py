@@ -11,16 +11,16 @@ from .. import const
 
 if False:
     from collections.abc import Callable
-    from typing import Any
 
     from network import WLAN
 
+    from ..settings_types import Settings
     from .micropython import MicroPythonBoard
 
-_GIVEN_FILE = "wifi.id"  # a digest of the credentials that the SDK was last given
+_DIGEST_FILE = "wifi.id"  # a digest of the credentials that the SDK was last given
 _CHECK_MS = const(15_000)
 _MOST_UNFED_CHECKS = const(4)
-_NUDGE_MS = const(10)
+_WAKE_MS = const(10)
 _SOFT_WDT_RESET = const(3)  # the SDK's REASON_SOFT_WDT_RST, which `machine` does not name
 
 
@@ -36,17 +36,17 @@ class Port:
 
     longest_sleep_ms = 4_294_967  # the port counts deep sleep in 32 bits of microseconds
 
-    def __init__(self, settings: "dict[str, Any]", board: "MicroPythonBoard") -> None:
+    def __init__(self, settings: "Settings", board: "MicroPythonBoard") -> None:
         self._board = board
         self._credentials = settings.get("wifi_ssid"), settings.get("wifi_password") or ""
         # The seed is new at each flashing, which thus also mends what another program stored.
         self._digest = hmac_sha256(settings["seed"], repr(self._credentials).encode())
         try:
-            self.credentials_held = board.load(_GIVEN_FILE) == self._digest
+            self.credentials_held = board.load(_DIGEST_FILE) == self._digest
         except OSError:
             self.credentials_held = False
         self._unfed_checks = 0
-        self._nudge = machine.Timer(-1)
+        self._waker = machine.Timer(-1)
         self._checker = machine.Timer(-1)
         self._checker.init(mode=machine.Timer.PERIODIC, period=_CHECK_MS, callback=self._check)
 
@@ -60,7 +60,7 @@ class Port:
         station.connect(*self._credentials)
         self.credentials_held = True
         try:
-            self._board.save(_GIVEN_FILE, self._digest)
+            self._board.save(_DIGEST_FILE, self._digest)
         except OSError:  # the counters will meet the same fault, and name it
             pass
 
@@ -70,14 +70,14 @@ class Port:
     def release(self) -> None:
         """Must come before the board is dropped: the SDK would go on using the timers' memory."""
         self._checker.deinit()
-        self._nudge.deinit()
+        self._waker.deinit()
 
     def _check(self, _: object) -> None:
         self._unfed_checks += 1
         if self._unfed_checks > _MOST_UNFED_CHECKS:
             machine.WDT()  # which nothing feeds, so the next boot knows the cause
 
-    def bitten(self, cause: int) -> bool:
+    def is_watchdog(self, cause: int) -> bool:
         return cause in (machine.WDT_RESET, _SOFT_WDT_RESET)
 
     def save_power(self, saving: bool) -> None:
@@ -90,15 +90,15 @@ class Port:
 
     def wait(self, ms: int, ready: "Callable[[int], object]") -> bool:
         """The port's own waits spin. This halts the core until each next interrupt."""
-        if ms > _NUDGE_MS:
+        if ms > _WAKE_MS:
             end = time.ticks_add(time.ticks_ms(), ms)
             # A quiet radio makes no interrupts.
-            self._nudge.init(mode=machine.Timer.PERIODIC, period=_NUDGE_MS, callback=_nothing)
+            self._waker.init(mode=machine.Timer.PERIODIC, period=_WAKE_MS, callback=_nothing)
             try:
-                while (ms := time.ticks_diff(end, time.ticks_ms())) > _NUDGE_MS:
+                while (ms := time.ticks_diff(end, time.ticks_ms())) > _WAKE_MS:
                     if ready(0):
                         return True
                     machine.idle()
             finally:
-                self._nudge.deinit()
+                self._waker.deinit()
         return bool(ready(max(ms, 0)))

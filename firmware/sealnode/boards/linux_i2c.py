@@ -14,7 +14,7 @@ class LinuxI2c:
         from smbus2 import SMBus
 
         self._path = f"/dev/i2c-{number}"
-        self.address = self._held = 0
+        self.address = self._busy_address = 0
         self._smbus = SMBus()
         try:
             self._smbus.open(self._path)
@@ -29,11 +29,11 @@ class LinuxI2c:
             raise OSError(f"{self._path} {cause}") from None
 
     def find_sensor(self, address: int | None) -> None:
-        self._held = 0
+        self._busy_address = 0
         if fault := locate(self, address):
             step = "check the sensor's power, SDA and SCL"
-            if self._held:
-                step = f"a kernel driver holds {self._held:#x}, so remove its overlay"
+            if self._busy_address:
+                step = f"a kernel driver holds {self._busy_address:#x}, so remove its overlay"
             raise OSError(f"{fault} on {self._path}: {step}")
 
     def read(self, register: int, buffer: bytearray) -> None:
@@ -41,7 +41,7 @@ class LinuxI2c:
             buffer[:] = self._smbus.read_i2c_block_data(self.address, register, len(buffer))
         except OSError as error:
             if error.errno == errno.EBUSY:
-                self._held = self.address
+                self._busy_address = self.address
             raise
 
     def write(self, register: int, value: int) -> None:

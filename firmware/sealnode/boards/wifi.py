@@ -23,14 +23,14 @@ def _starved(error: Exception) -> bool:
 
 
 class Wifi:
-    """`join(station)` begins an attempt. `current` is whether a link that is up may be kept."""
+    """`join(station)` begins an attempt. `keep_link` is whether a link that is up may be kept."""
 
     def __init__(
-        self, ssid: "str | None", join: "Callable[[network.WLAN], None]", current: bool
+        self, ssid: "str | None", join: "Callable[[network.WLAN], None]", keep_link: bool
     ) -> None:
         self._ssid = ssid
         self._join = join
-        self._trying = self._short = False
+        self._trying = self._out_of_memory = False
         self._due_ms = 0
         self._status = network.STAT_IDLE
         try:
@@ -44,7 +44,7 @@ class Wifi:
         if access_point.active():  # as on a new ESP8266, with a well-known password
             access_point.active(False)
         # An attempt outlives a soft reset, and an ESP32 takes no new settings during one.
-        if not (current and station.config("ssid") == ssid):
+        if not (keep_link and station.config("ssid") == ssid):
             self._try(station.disconnect)
 
     def service(self, now_ms: int) -> None:
@@ -67,13 +67,13 @@ class Wifi:
         if not self._trying:
             self._try(station.disconnect)
         elif self._try(lambda: self._join(station)):
-            self._due_ms, self._short = now_ms + _ATTEMPT_MS, False
+            self._due_ms, self._out_of_memory = now_ms + _ATTEMPT_MS, False
 
     def _try(self, call: "Callable[[], object]") -> bool:
         try:
             call()
         except (OSError, RuntimeError) as error:  # the next attempt starts afresh
-            self._short = self._short or _starved(error)
+            self._out_of_memory = self._out_of_memory or _starved(error)
             return False
         return True
 
@@ -87,7 +87,7 @@ class Wifi:
         cause, free = "still trying; if this lasts, check the password", free_system()
         if self._status == network.STAT_WRONG_PASSWORD:
             cause = "it refused the password"
-        elif self._short or (free is not None and free < STARVED_BYTES):
+        elif self._out_of_memory or (free is not None and free < STARVED_BYTES):
             cause = _STARVED  # a scan with no buffers finds no network
         elif self._status == network.STAT_NO_AP_FOUND:
             cause = "no 2.4 GHz network of that name is in range"

@@ -8,24 +8,22 @@ from ..links.guard import Guard
 
 if False:
     from collections.abc import Callable
-    from typing import Any
 
     from ..boards import Board
+    from ..settings_types import Settings
 
 _LONGEST_HEAD = const(1024)
 _LONGEST_BODY = const(400)
 
 
 class Client:
-    """Any fault is an OSError. `own` says whether the last answer came from a Sealmote gateway."""
+    """Any fault is an OSError. `is_sealmote` says whether our gateway gave the last answer."""
 
-    def __init__(
-        self, settings: "dict[str, Any]", board: "Board", tick: "Callable[[], object]"
-    ) -> None:
+    def __init__(self, settings: "Settings", board: "Board", tick: "Callable[[], object]") -> None:
         self._address = settings["key_host"], settings["key_port"]
         self._guard = Guard(board, tick, settings["timeout_ms"])
         self.server = "%s:%d" % self._address
-        self.own = False
+        self.is_sealmote = False
 
     def post(self, path: str, body: bytes) -> None:
         headers = "Content-Type: application/json\r\nContent-Length: %d\r\n" % len(body)
@@ -55,7 +53,7 @@ class Client:
         guard.write(head.encode() + body)
         guard.flush()
         answer = guard.read_until(b"\r\n\r\n", _LONGEST_HEAD).lower()
-        self.own = b"\npreference-applied:" in answer
+        self.is_sealmote = b"\npreference-applied:" in answer
         try:
             return int(answer[9:12])
         except ValueError:

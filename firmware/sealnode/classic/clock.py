@@ -7,9 +7,8 @@ import time
 from .. import const
 
 if False:
-    from typing import Any
-
     from ..boards import Board
+    from ..settings_types import Settings
 
 _TICKS = const(0x3FFFFFFF)
 _HALF_TICKS = const(0x20000000)
@@ -32,11 +31,11 @@ def _since_1970_us(packet: bytes, at: int) -> int:
 class Clock:
     """With no server named, a node under an operating system uses that system's clock."""
 
-    def __init__(self, settings: "dict[str, Any]", board: "Board") -> None:
+    def __init__(self, settings: "Settings", board: "Board") -> None:
         self._board = board
         self._server = settings["ntp_host"], settings["ntp_port"]
         self._offset_s: int = 60 * settings["utc_offset_minutes"]
-        self._set: tuple[int, int, int] | None = None  # the time, at these ticks and ms
+        self._last_sync: tuple[int, int, int] | None = None  # the time, at these ticks and ms
         self._due_ms = 0
 
     def refresh(self) -> None:
@@ -49,7 +48,7 @@ class Clock:
             self._synchronise()
         except OSError as error:
             print("clock: %s: %s" % (self._server[0], error))
-        if self._set and self._set[2] >= now_ms:
+        if self._last_sync and self._last_sync[2] >= now_ms:
             self._due_ms = now_ms + _REFRESH_MS
 
     def stamp(self) -> str:
@@ -65,9 +64,9 @@ class Clock:
         board = self._board
         if not self._server[0] and board.runtime != "hardware":
             return time.time_ns() // 1000 + _EPOCH_S * 1_000_000
-        if not self._set:
+        if not self._last_sync:
             return None
-        set_us, ticks, ms = self._set
+        set_us, ticks, ms = self._last_sync
         rough_us = (board.now_ms() - ms) * 1000
         if rough_us > _EXPIRY_MS * 1000:
             return None
@@ -80,7 +79,7 @@ class Clock:
         # The address is the same for either kind, and an ESP8266 warns of SOCK_DGRAM.
         address = socket.getaddrinfo(host, port, socket.AF_INET, socket.SOCK_STREAM)[0][-1]
         sock = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-        self._board.expecting = True
+        self._board.timing_reply = True
         try:
             sock.setblocking(False)
             sock.connect(address)
@@ -88,9 +87,9 @@ class Clock:
             for _ in range(_SAMPLES):
                 round_us, found = self._ask(sock)
                 if round_us < shortest_us:
-                    shortest_us, self._set = round_us, found
+                    shortest_us, self._last_sync = round_us, found
         finally:
-            self._board.expecting = False
+            self._board.timing_reply = False
             sock.close()
 
     def _ask(self, sock: socket.socket) -> "tuple[int, tuple[int, int, int]]":

@@ -13,9 +13,8 @@ from .client import Client
 from .clock import Clock
 
 if False:
-    from typing import Any
-
     from ..boards import Board
+    from ..settings_types import Settings
 
 _TICKS = const(0x3FFFFFFF)
 _HELD = const(4)  # a message cannot say how old its reading is, so few may wait
@@ -37,11 +36,13 @@ def _decimal(value: int, missing: int, places: int, step: int = 1) -> str:
 
 def plaintext(reading: "bytes | memoryview", length: int) -> bytes:
     """`reading` is as the backlog writes it. Text longer than `length` is not cut."""
-    temperature, humidity, high, low = struct.unpack_from(VALUES, reading, 4)
+    centi_celsius, humidity_steps, pressure_high, pressure_low = struct.unpack_from(
+        VALUES, reading, 4
+    )
     text = '{"temperature":%s,"humidity":%s,"pressure":%s}' % (
-        _decimal(temperature, NO_TEMPERATURE, 2),
-        _decimal(humidity, 0xFFFF, 3, 2),
-        _decimal(high << 16 | low, 0xFFFFFF, 3),
+        _decimal(centi_celsius, NO_TEMPERATURE, 2),
+        _decimal(humidity_steps, 0xFFFF, 3, 2),
+        _decimal(pressure_high << 16 | pressure_low, 0xFFFFFF, 3),
     )
     return text.encode() + bytes(max(0, length - len(text)))
 
@@ -49,7 +50,7 @@ def plaintext(reading: "bytes | memoryview", length: int) -> bytes:
 class ClassicNode:
     """`failed` is set when a reading has waited for `patience_ms`, or at the end for `drain_ms`."""
 
-    def __init__(self, settings: "dict[str, Any]", board: "Board") -> None:
+    def __init__(self, settings: "Settings", board: "Board") -> None:
         self._settings = settings
         self._board = board
         self._backlog = Backlog(_HELD)
@@ -59,8 +60,9 @@ class ClassicNode:
         self._id, self._observer = wire.ids(settings["name"])
         self._link = None
         if settings["transport"] == "mqtt":
-            topic = wire.topic(settings["prefix"], settings["name"])
-            self._link = make_link(dict(settings, topic=topic), board, self._tick)
+            settings = settings.copy()
+            settings["topic"] = wire.topic(settings["prefix"], settings["name"])
+            self._link = make_link(settings, board, self._tick)
         self._pair: tuple[bytes, bytes] | None = None
         self._offered_at: int | None = None
         self._secret = b""
@@ -73,15 +75,15 @@ class ClassicNode:
     def run(self) -> None:
         board, backlog = self._board, self._backlog
         patience_ms = self._settings.get("patience_ms")
-        well_at = board.now_ms()
+        caught_up_ms = board.now_ms()
         give_up_at = None
         try:
             while backlog.held or not self.sampler.finished:
                 sent = self._step()
                 now_ms = board.now_ms()
                 if sent or not backlog.held:
-                    well_at = now_ms
-                if patience_ms and now_ms - well_at > patience_ms:
+                    caught_up_ms = now_ms
+                if patience_ms and now_ms - caught_up_ms > patience_ms:
                     self.failed = True
                     return
                 if self.sampler.finished:
@@ -143,7 +145,7 @@ class ClassicNode:
         # Our gateway keeps one copy, and may have lost it in a restart. The testbed's server would
         # keep both, and its observer would take the second for the next exchange.
         if self._offered_at is None or (
-            client.own and board.now_ms() - self._offered_at > _OFFER_AGAIN_MS
+            client.is_sealmote and board.now_ms() - self._offered_at > _OFFER_AGAIN_MS
         ):
             client.post("/putkey/" + self._id, b'{"pubkey":"' + hexlify(self._pair[1]) + b'"}')
             self._offered_at = board.now_ms()

@@ -5,10 +5,10 @@ from .guard import Guard
 
 if False:
     from collections.abc import Callable
-    from typing import Any
 
     from ..boards import Board
     from ..protocol.frames import Buffer
+    from ..settings_types import Settings
 
 # Any other reply, such as a proxy's, is left to a module that is imported only then.
 _GATEWAYS_HEAD = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n"
@@ -20,9 +20,7 @@ def request_head(name: str, server: str, length: int) -> bytes:
 
 
 class HttpLink:
-    def __init__(
-        self, settings: "dict[str, Any]", board: "Board", tick: "Callable[[], object]"
-    ) -> None:
+    def __init__(self, settings: "Settings", board: "Board", tick: "Callable[[], object]") -> None:
         self._name = settings["name"]
         self._address = settings["http_host"], settings["http_port"]
         self._patience_ms: int = settings["keepalive_s"] * 1000

@@ -10,12 +10,11 @@ if False:
 
     from ..boards import Board
     from ..protocol.frames import Buffer
+    from ..settings_types import Settings
 
 
 class MqttLink:
-    def __init__(
-        self, settings: "dict[str, Any]", board: "Board", tick: "Callable[[], object]"
-    ) -> None:
+    def __init__(self, settings: "Settings", board: "Board", tick: "Callable[[], object]") -> None:
         self._settings = settings
         self._board = board
         self._guard = Guard(board, tick, settings["timeout_ms"])
@@ -40,7 +39,7 @@ class MqttLink:
             settings.get("password", "").encode(),
             settings["keepalive_s"],
         )
-        client.set_callback(self._keep)
+        client.set_callback(self._on_message)
         real, simple.socket = simple.socket, self._guard
         try:
             self._call(client.connect)
@@ -69,7 +68,7 @@ class MqttLink:
         self._client = None
         self._guard.close()
 
-    def _keep(self, topic: bytes, frame: bytes) -> None:
+    def _on_message(self, topic: bytes, frame: bytes) -> None:
         self._frame = frame
 
     def _keep_alive(self, now_ms: int) -> None:

@@ -11,6 +11,7 @@ from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 
 if False:
     from ..protocol.frames import Buffer
+    from ..settings_types import Settings
 
 _SLICE_S = 0.25
 _KEPT_BYTES = 128 * 1024  # holds MQTT's longest topic, and more than any frame
@@ -29,7 +30,7 @@ class CappedClient(Client):
 
 
 class PahoLink:
-    def __init__(self, settings: dict[str, Any], tick: Callable[[], object]) -> None:
+    def __init__(self, settings: "Settings", tick: Callable[[], object]) -> None:
         self._settings = settings
         self._tick = tick
         self._topic = f"{settings['prefix']}/{settings['name']}"

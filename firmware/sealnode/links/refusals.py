@@ -1,10 +1,10 @@
 """Why a node is refused or ignored, in words. Imported only when it is."""
 
 if False:
-    from typing import Any
+    from ..settings_types import Settings
 
 
-def silence(settings: "dict[str, Any]") -> str:
+def silence(settings: "Settings") -> str:
     """MQTT 3.1.1 cannot refuse a publish, and the observer never answers a frame it refuses."""
     text = "nothing answers: check that `sealmote serve` runs and has this node's key"
     if settings["transport"] == "mqtt":

@@ -9,6 +9,7 @@ if False:
     Values = tuple[int | None, int | None, int | None]
 
 # When it was taken, as seconds and ms so that it never wraps, then the values as they are sent.
+# There, humidity is in steps of 0.002 %RH.
 _SLOT_BYTES = const(13)
 _SLOT = ">iH" + VALUES[1:]
 _READING = ">I" + VALUES[1:]
@@ -33,13 +34,17 @@ class Backlog:
         else:
             self.held += 1
         at = (self.first + self.held - 1) % self.capacity * _SLOT_BYTES
-        temperature, humidity, pressure = values
+        centi_celsius, milli_percent, deci_pascals = values
         # A faulty sensor can give what no field holds, and that must not wrap to a likely value.
-        if temperature is None or (temperature + 0x8000) >> 16:
-            temperature = NO_TEMPERATURE
-        humidity = 0xFFFF if humidity is None or not 0 <= humidity < 0x1FFFF else humidity + 1 >> 1
-        if pressure is None or pressure >> 24:
-            pressure = 0xFFFFFF
+        if centi_celsius is None or (centi_celsius + 0x8000) >> 16:
+            centi_celsius = NO_TEMPERATURE
+        humidity_steps = (
+            0xFFFF
+            if milli_percent is None or not 0 <= milli_percent < 0x1FFFF
+            else milli_percent + 1 >> 1
+        )
+        if deci_pascals is None or deci_pascals >> 24:
+            deci_pascals = 0xFFFFFF
         seconds = now_ms // 1000
         pack_into(
             _SLOT,
@@ -47,23 +52,32 @@ class Backlog:
             at,
             seconds,
             now_ms - 1000 * seconds,
-            temperature,
-            humidity,
-            pressure >> 16,
-            pressure & 0xFFFF,
+            centi_celsius,
+            humidity_steps,
+            deci_pascals >> 16,
+            deci_pascals & 0xFFFF,
         )
 
     def write(self, out: memoryview, at: int, count: int, now_ms: int) -> int:
         """Writes the oldest `count` readings as they travel, and returns where they end."""
         first = self.first
         for seq in range(first, first + count):
-            seconds, ms, temperature, humidity, high, low = unpack_from(
+            seconds, ms, centi_celsius, humidity_steps, pressure_high, pressure_low = unpack_from(
                 _SLOT, self._slots, seq % self.capacity * _SLOT_BYTES
             )
             age_ms = now_ms - 1000 * seconds - ms
             if age_ms >> 16 > 0xFFFF:  # 49 days
                 age_ms = 0xFFFFFFFF
-            pack_into(_READING, out, at, age_ms, temperature, humidity, high, low)
+            pack_into(
+                _READING,
+                out,
+                at,
+                age_ms,
+                centi_celsius,
+                humidity_steps,
+                pressure_high,
+                pressure_low,
+            )
             at += 11
         return at
 
@@ -72,8 +86,13 @@ class Backlog:
         self.first = self._released = first
         self.dropped = dropped
         for at in range(0, len(written), 11):
-            age_ms, temperature, humidity, high, low = unpack_from(_READING, written, at)
-            self.add(now_ms - age_ms, (temperature, 2 * humidity, high << 16 | low))
+            age_ms, centi_celsius, humidity_steps, pressure_high, pressure_low = unpack_from(
+                _READING, written, at
+            )
+            self.add(
+                now_ms - age_ms,
+                (centi_celsius, 2 * humidity_steps, pressure_high << 16 | pressure_low),
+            )
 
     def release(self, first: int, count: int) -> None:
         """Forgets the readings that were stored. Some may have been dropped or released already."""

@@ -13,18 +13,20 @@ if False:
     Reading = tuple[int | None, int | None, int | None, int | None]
 
 
-def _unless(value: int, missing: int) -> "int | None":
+def _or_none(value: int, missing: int) -> "int | None":
     return None if value == missing else value
 
 
 def _reading(value: bytes, at: int) -> "Reading":
     (age_ms,) = struct.unpack_from(">I", value, at)
-    temperature, humidity, high, low = struct.unpack_from(records.VALUES, value, at + 4)
+    centi_celsius, humidity_steps, pressure_high, pressure_low = struct.unpack_from(
+        records.VALUES, value, at + 4
+    )
     return (
-        _unless(age_ms, 0xFFFFFFFF),
-        _unless(temperature, records.NO_TEMPERATURE),
-        _unless(2 * humidity, 2 * 0xFFFF),
-        _unless(high << 16 | low, 0xFFFFFF),
+        _or_none(age_ms, 0xFFFFFFFF),
+        _or_none(centi_celsius, records.NO_TEMPERATURE),
+        _or_none(2 * humidity_steps, 2 * 0xFFFF),
+        _or_none(pressure_high << 16 | pressure_low, 0xFFFFFF),
     )
 
 
@@ -65,13 +67,13 @@ class Contents:
         self.key_times: tuple[int, int | None] | None = None
         if records.KEY_TIMES in found:
             key_us, whole_us = records.fields(records.KEY_TIMES_FIELDS, found[records.KEY_TIMES])
-            self.key_times = key_us, _unless(whole_us, 0xFFFFFFFF)
+            self.key_times = key_us, _or_none(whole_us, 0xFFFFFFFF)
 
         # Of an earlier frame: the low bytes of its session and counter, sent at, round, sealing
         self.exchange_times: tuple[int, int, int, int, int | None] | None = None
         if records.EXCHANGE_TIMES in found:
             times = records.fields(records.EXCHANGE_TIMES_FIELDS, found[records.EXCHANGE_TIMES])
-            self.exchange_times = times[0], times[1], times[2], times[3], _unless(times[4], 0xFFFF)
+            self.exchange_times = times[0], times[1], times[2], times[3], _or_none(times[4], 0xFFFF)
 
         # Taken, dropped, held, free heap in bytes, signal in dBm
         self.health: tuple[int, int, int, int | None, int | None] | None = None
@@ -80,10 +82,10 @@ class Contents:
             taken, dropped, held, heap, signal = records.fields(
                 records.HEALTH_FIELDS, found[records.HEALTH]
             )
-            self.health = taken, dropped, held, _unless(heap, 0xFFFFFFFF), _unless(signal, -128)
+            self.health = taken, dropped, held, _or_none(heap, 0xFFFFFFFF), _or_none(signal, -128)
             more = found[records.HEALTH][struct.calcsize(records.HEALTH_FIELDS) :]
             if len(more) >= 4:
-                self.free_system_bytes = _unless(struct.unpack_from(">I", more)[0], 0xFFFFFFFF)
+                self.free_system_bytes = _or_none(struct.unpack_from(">I", more)[0], 0xFFFFFFFF)
 
         self.about: dict[str, Any] | None = None
         if records.ABOUT in found:

@@ -10,8 +10,9 @@ from .frames import HEADER, HEADER_BYTES, Rejected
 from .noise import Handshake
 
 if False:
-    from typing import Any, Protocol
+    from typing import Protocol
 
+    from ..settings_types import Settings
     from .backlog import Backlog
     from .frames import Buffer
     from .noise import CipherState
@@ -54,7 +55,7 @@ class Sender:
     """
 
     def __init__(
-        self, settings: "dict[str, Any]", backlog: "Backlog", counters: "Counters", board: "Sources"
+        self, settings: "Settings", backlog: "Backlog", counters: "Counters", board: "Sources"
     ) -> None:
         self._settings = settings
         self._backlog = backlog

@@ -38,17 +38,17 @@ _PRESSURE_GAIN = const(-612)
 
 
 def _nearest(
-    compensate: "Callable[[int, int], int]", fine: int, code: int, target: int, gain: int
+    compensate: "Callable[[int, int], int]", t_fine: int, code: int, target: int, gain: int
 ) -> int:
     """The code that compensates nearest to `target`, by Newton's method from `code`.
 
     The true slope is always within a quarter of `gain`, so only the last step fails to improve.
     """
-    error = target - compensate(code, fine)
+    error = target - compensate(code, t_fine)
     while error:
         step = (abs(error) >> 1) * abs(gain) >> 9 or 1  # shifted in two to stay a small int
         trial = code + step if (error > 0) == (gain > 0) else code - step
-        trial_error = target - compensate(trial, fine)
+        trial_error = target - compensate(trial, t_fine)
         if abs(trial_error) >= abs(error):
             break
         code, error = trial, trial_error
@@ -62,9 +62,9 @@ class Chip:
         self._source = source
         self._calibration = Calibration(_TRIMMING, _HUMIDITY_TRIMMING)
         # The last solutions, where the next searches start. These are a room's.
-        self._temperature = 520000
-        self._humidity = 28000
-        self._pressure = 330000
+        self._temperature_code = 520000
+        self._humidity_code = 28000
+        self._pressure_code = 330000
         registers = self._registers = bytearray(0x80)
         registers[_CALIBRATION : _CALIBRATION + 26] = _TRIMMING
         registers[_HUMIDITY_CALIBRATION : _HUMIDITY_CALIBRATION + 7] = _HUMIDITY_TRIMMING
@@ -96,38 +96,42 @@ class Chip:
         self._registers[_CTRL_HUM : _HUMIDITY + 2] = b"\0\0\0\0\0\x80\0\0\x80\0\0\x80\0"
 
     def _measure(self) -> None:
-        temperature, humidity, pressure = self._source()
+        centi_celsius, milli_percent, deci_pascals = self._source()
         registers, calibration = self._registers, self._calibration
         temperature_on = registers[_CTRL_MEAS] & 0xE0
 
         # A value that the source lacks shows as a channel whose oversampling is off.
-        if temperature is None:
+        if centi_celsius is None:
             # The last code stays in its register, so that the other channels survive the gap.
             registers[_CTRL_MEAS] &= 0x1F
         else:
-            target = min(max(temperature, -4000), 8500) * 256 // 5
-            code = _nearest(calibration.fine, 0, self._temperature, target, _FINE_GAIN)
+            target = min(max(centi_celsius, -4000), 8500) * 256 // 5
+            code = _nearest(calibration.t_fine, 0, self._temperature_code, target, _FINE_GAIN)
             # The lowest bit is too fine to count. With it set, no reading looks like a reset.
-            self._temperature = code | 1
-        self._store(_TEMPERATURE, self._temperature if temperature_on else _IDLE_20_BITS)
-        fine = calibration.fine(self._temperature)
+            self._temperature_code = code | 1
+        self._store(_TEMPERATURE, self._temperature_code if temperature_on else _IDLE_20_BITS)
+        t_fine = calibration.t_fine(self._temperature_code)
 
         code = _IDLE_20_BITS
-        if pressure is None:
+        if deci_pascals is None:
             registers[_CTRL_MEAS] &= 0xE3
         elif registers[_CTRL_MEAS] & 0x1C:
-            target = min(max(pressure, 300000), 1100000)
-            code = _nearest(calibration.pressure, fine, self._pressure, target, _PRESSURE_GAIN)
-            self._pressure = code
+            target = min(max(deci_pascals, 300000), 1100000)
+            code = _nearest(
+                calibration.deci_pascals, t_fine, self._pressure_code, target, _PRESSURE_GAIN
+            )
+            self._pressure_code = code
         self._store(_PRESSURE, code)
 
         code = _IDLE_16_BITS
-        if humidity is None:
+        if milli_percent is None:
             registers[_CTRL_HUM] &= 0xF8
         elif registers[_CTRL_HUM] & 0x07:
-            target = min(max(humidity, 0), 100000)
-            code = _nearest(calibration.humidity, fine, self._humidity, target, _HUMIDITY_GAIN)
-            self._humidity = code
+            target = min(max(milli_percent, 0), 100000)
+            code = _nearest(
+                calibration.milli_percent, t_fine, self._humidity_code, target, _HUMIDITY_GAIN
+            )
+            self._humidity_code = code
         registers[_HUMIDITY] = code >> 8
         registers[_HUMIDITY + 1] = code & 0xFF
 

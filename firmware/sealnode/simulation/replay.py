@@ -1,4 +1,4 @@
-"""Recorded weather, streamed from a file that `sealmote.replay` wrote."""
+"""Recorded weather, streamed from a file that `sealmote.nodes.replay` wrote."""
 
 import struct
 
@@ -28,11 +28,11 @@ class Replay:
             if length:
                 raise OSError("the replay file is cut short: convert the CSV again")
             raise EOFError("the replay has ended")
-        temperature, humidity, pressure = struct.unpack(RECORD, self._record)
+        centi_celsius, milli_percent, deci_pascals = struct.unpack(RECORD, self._record)
         return (
-            None if temperature == MISSING else temperature,
-            None if humidity == MISSING else humidity,
-            None if pressure == MISSING else pressure,
+            None if centi_celsius == MISSING else centi_celsius,
+            None if milli_percent == MISSING else milli_percent,
+            None if deci_pascals == MISSING else deci_pascals,
         )
 
     def close(self) -> None:

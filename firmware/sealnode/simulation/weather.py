@@ -2,10 +2,10 @@
 
 from sealnode import const
 
-_REACH = const(1 << 14)  # a wanderer's position stays within plus or minus this
+_REACH = const(1 << 14)  # a walk's position stays within plus or minus this
 
 
-class _Wanderer:
+class _RandomWalk:
     """A weight on a damped spring, nudged at random: it moves smoothly and keeps coming home."""
 
     def __init__(self, seed: int, modulus: int, multiplier: int, centre: int, span: int) -> None:
@@ -31,9 +31,9 @@ class Weather:
 
     def __init__(self, seed: int) -> None:
         # The moduli and multipliers are those of Wichmann and Hill's generator (AS 183).
-        self._temperature = _Wanderer(seed, 30269, 171, 2150, 300)
-        self._humidity = _Wanderer(seed, 30307, 172, 45000, 12000)
-        self._pressure = _Wanderer(seed, 30323, 170, 1013000, 10000)
+        self._centi_celsius = _RandomWalk(seed, 30269, 171, 2150, 300)
+        self._milli_percent = _RandomWalk(seed, 30307, 172, 45000, 12000)
+        self._deci_pascals = _RandomWalk(seed, 30323, 170, 1013000, 10000)
 
     def __call__(self) -> "tuple[int, int, int]":
-        return self._temperature.step(), self._humidity.step(), self._pressure.step()
+        return self._centi_celsius.step(), self._milli_percent.step(), self._deci_pascals.step()

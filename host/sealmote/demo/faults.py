@@ -11,6 +11,8 @@ from typing import Any
 
 import psutil
 
+from sealnode.settings_types import RunChanges
+
 from ..home.folder import Home
 from ..home.settings import FaultKind, Part
 from ..support.errors import UserError
@@ -33,8 +35,8 @@ class Stage:
     ) -> None:
         self.gateway, self._observer = gateway, observer
         self.events: list[dict[str, Any]] = []
-        self.links: dict[str, list[LossyLink]] = defaultdict(list)
-        self.ports: dict[str, dict[str, int]] = defaultdict(dict)  # as node.json names them
+        self.links: dict[str, list[LossyLink]] = {}
+        self.ports: dict[str, RunChanges] = {}  # those of each node's links
         self._tell = tell
         self._turns: dict[object, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._began = 0.0
@@ -164,9 +166,10 @@ async def staging(home: Home, seed: int, tell: Callable[[str], None]) -> AsyncIt
             await part.start()
         stage = Stage(gateway, observer, tell)
         for name in home.settings().nodes:
-            for key, port in ports.items():
-                link = LossyLink(port, chance=random.Random(f"{seed} {name} {key}"))
-                stage.links[name].append(link)
-                stage.ports[name][key] = await stack.enter_async_context(link.serving())
-            stage.ports[name]["key_port"] = stage.ports[name]["http_port"]
+            links = stage.links[name] = [
+                LossyLink(port, chance=random.Random(f"{seed} {name} {key}"))
+                for key, port in ports.items()
+            ]
+            http, mqtt = [await stack.enter_async_context(link.serving()) for link in links]
+            stage.ports[name] = {"http_port": http, "mqtt_port": mqtt, "key_port": http}
         yield stage

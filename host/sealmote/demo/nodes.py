@@ -3,11 +3,12 @@
 import asyncio
 import logging
 import time
-from collections.abc import Mapping
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 
 import psutil
+
+from sealnode.settings_types import RunChanges
 
 from ..home.folder import Home
 from ..home.runtimes import Runtime
@@ -34,7 +35,7 @@ class DemoNode:
         self.sleeps = home.node(name).deep_sleep
         self._home = home
         self._stored_before = self._stored()
-        self._settings: Mapping[str, object] = {}
+        self._settings: RunChanges = {"announce": True}
         self._life = AsyncExitStack()
         self._running: tuple[psutil.Process, asyncio.Task[dict[str, Any]]] | None = None
 
@@ -53,10 +54,10 @@ class DemoNode:
             follower.result()
         return not follower.done()
 
-    async def start(self, seconds: float | None, settings: Mapping[str, object] = {}) -> None:
+    async def start(self, seconds: float | None, settings: RunChanges | None = None) -> None:
         """`settings` replace those in its node.json, for this life and later ones."""
         await self.stop()
-        self._settings = {**self._settings, **settings, "announce": True}
+        self._settings.update(settings or {})
         self.lives.append([])
         limits = launch.Limits(seconds=seconds)
         process, follower = await self._life.enter_async_context(

@@ -70,8 +70,8 @@ async def run(
             for name, node in nodes.items():
                 if (node.runtime is Runtime.CPYTHON) == slow:
                     stack.push_async_callback(node.stop)
-                    ports = stage.ports[name] if stage else {}
-                    await node.start(seconds, {"drain_ms": 1000 * _DRAIN_S, **ports})
+                    changes = stage.ports[name] if stage else {}
+                    await node.start(seconds, changes | {"drain_ms": 1000 * _DRAIN_S})
             await watch(lambda: any(n.is_running() and not n.taken for n in nodes.values()))
         began = time.monotonic()
         if stage:

@@ -5,13 +5,14 @@ import dataclasses
 import json
 import os
 import subprocess
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
-from sealnode import counters
+from sealnode import counters, packing
 from sealnode.boards.linux_i2c import LinuxI2c
+from sealnode.settings_types import NodeFile, RunChanges
 
 from ..home.folder import Home
 from ..home.keys import Key, KeyFile
@@ -28,6 +29,7 @@ from .provisioning import encode, node_file
 _START = "from sealnode.start import main; main()"
 _FLASH = "flash.img"
 _REPLAY = "replay.bin"
+_NO_CHANGES: RunChanges = {}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Limits:
 
 
 def prepare(
-    home: Home, name: str, runtime: Runtime, limits: Limits, changes: Mapping[str, object] = {}
+    home: Home, name: str, runtime: Runtime, limits: Limits, changes: RunChanges = _NO_CHANGES
 ) -> tuple[Path, list[str]]:
     """Fills the node's folder. Returns it, and the interpreter's command up to its script.
 
@@ -59,7 +61,7 @@ def prepare(
 
     key = _claim_key(home, name, runtime, folder)
     address = home.settings().network.address if key.holder == CARRIED else None
-    content = node_file(home, name, key, address) | dict(changes)
+    content: NodeFile = {**node_file(home, name, key, address), **changes}
     # Another testbed has no observer of ours to hear a classic node describe itself.
     content["introduce"] = not home.settings().classic.key_server
     if limits.interval_s is not None:
@@ -76,7 +78,7 @@ def prepare(
         return folder, [program]
     files = ["node.json", _REPLAY] if limits.replay else ["node.json"]
     if runtime is Runtime.ESP32:
-        files += _write_library(folder)
+        files += _write_library(folder, packing.extras_for(node.lab, simulated=True))
     return folder, _emulator(runtime, *files)
 
 
@@ -96,7 +98,7 @@ async def started(
     runtime: Runtime,
     limits: Limits,
     log: Callable[[str], None],
-    changes: Mapping[str, object] = {},
+    changes: RunChanges = _NO_CHANGES,
 ) -> AsyncIterator[tuple[asyncio.subprocess.Process, asyncio.Task[dict[str, Any]]]]:
     """As `running`, with the node's process too."""
     home.node(name)
@@ -139,9 +141,9 @@ async def _follow(
     return summary
 
 
-def _write_library(folder: Path) -> list[str]:
+def _write_library(folder: Path, extras: frozenset[str]) -> list[str]:
     """What `flash` would copy to official firmware. Returns the files' paths within `folder`."""
-    files = library.native_package("xtensawin") | library.node_files()
+    files = library.native_package("xtensawin") | library.node_files(extras)
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)

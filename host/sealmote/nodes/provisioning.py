@@ -3,8 +3,8 @@
 import json
 import re
 import secrets
-from collections.abc import Mapping
-from typing import Any
+
+from sealnode.settings_types import NodeFile
 
 from ..home.folder import Home
 from ..home.keys import Key
@@ -17,11 +17,11 @@ _KEEPALIVE_S = 60
 _DRAIN_MS = 30_000  # how long a finite run waits for its last acknowledgements
 
 
-def node_file(home: Home, name: str, key: Key, address: str | None = None) -> dict[str, Any]:
+def node_file(home: Home, name: str, key: Key, address: str | None = None) -> NodeFile:
     """`address` is this machine's, as a node elsewhere must dial it."""
     settings, node, serving = home.settings(), home.node(name), home.serving()
     elsewhere, address = address, address or local_address(serving.listen)
-    content: dict[str, Any] = {
+    content: NodeFile = {
         "format": 1,
         "name": name,
         "generation": key.generation,
@@ -56,21 +56,19 @@ def node_file(home: Home, name: str, key: Key, address: str | None = None) -> di
     }
     if node.lab:
         classic = settings.classic
-        content.update(
-            key_host=from_elsewhere(classic.key_server or address, elsewhere),
-            key_port=classic.key_server_port if classic.key_server else serving.http_port,
-            ntp_host=classic.ntp_server and from_elsewhere(classic.ntp_server, elsewhere),
-            ntp_port=classic.ntp_port,
-            utc_offset_minutes=classic.utc_offset_minutes,
-        )
+        content["key_host"] = from_elsewhere(classic.key_server or address, elsewhere)
+        content["key_port"] = classic.key_server_port if classic.key_server else serving.http_port
+        content["ntp_host"] = classic.ntp_server and from_elsewhere(classic.ntp_server, elsewhere)
+        content["ntp_port"] = classic.ntp_port
+        content["utc_offset_minutes"] = classic.utc_offset_minutes
     if broker := nodes_broker(home, elsewhere):
-        content.update(mqtt_host=broker.host, mqtt_port=broker.port)
+        content["mqtt_host"], content["mqtt_port"] = broker.host, broker.port
         if broker.username:
-            content.update(username=broker.username, password=broker.password or "")
+            content["username"], content["password"] = broker.username, broker.password or ""
     return content
 
 
-def encode(content: Mapping[str, object]) -> bytes:
+def encode(content: NodeFile) -> bytes:
     """As UTF-8, since MicroPython's json does not join an escaped surrogate pair (modjson.c)."""
     return json.dumps(content, ensure_ascii=False).encode()
 

@@ -7,12 +7,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from sealnode.packing import EXTRAS, package_of
+
 from ...support.errors import UserError
 from .remote import Full, Remote
 
 MAIN = b"from sealnode.start import main; main()\n"
 DRAFT = ".put"
 _COPY_ATTEMPTS = 2
+_MODULES = ("sealcrypto", "sealnode", "umqtt.simple", "emulator", *map(package_of, EXTRAS))
 
 _SURVEY = f"""\
 def _survey():
@@ -36,7 +39,7 @@ def _survey():
         node = str(node["name"]), int(node["generation"])
     except (OSError, ValueError, KeyError, TypeError):
         node = None, None
-    modules = {{name: found(name) for name in ("sealcrypto", "sealnode", "umqtt.simple")}}
+    modules = {{name: found(name) for name in {_MODULES!r}}}
     answer([sys.platform, getattr(sys.implementation, "_mpy", 0), modules,
         getattr(sys.modules.get("sealnode"), "VERSION", None),
         read("main.py") not in (None, {MAIN!r}), node[0], node[1],

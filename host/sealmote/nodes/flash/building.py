@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Set
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -41,6 +42,7 @@ class Plan:
     board: str
     source: Checkout
     toolchain: Toolchain
+    extras: Set[str]  # keys of sealnode.packing.EXTRAS
 
 
 def needs(board: str) -> list[str]:
@@ -61,14 +63,14 @@ def needs(board: str) -> list[str]:
     return lines
 
 
-def plan(board: str) -> Plan:
+def plan(board: str, extras: Set[str]) -> Plan:
     """Finds what is missing, before anything is downloaded."""
     if board not in PORTS:
         raise UserError(f'there is no board "{board}"; choose one of {", ".join(PORTS)}')
     source = checkout.find(PORTS[board])
     toolchain = toolchains.choose(source)
     _check_machine(source, toolchain)
-    return Plan(board, source, toolchain)
+    return Plan(board, source, toolchain, extras)
 
 
 def build(plan: Plan, output: Path, dialogue: Dialogue) -> None:
@@ -171,18 +173,18 @@ def _generate(work: Path) -> _Step:
 
 
 def _compile(plan: Plan, work: Path, dialogue: Dialogue) -> _Step:
-    board, source, toolchain = plan.board, plan.source, plan.toolchain
+    source, toolchain = plan.source, plan.toolchain
     if isinstance(toolchain, Container):
         engine = toolchain.engine
         user = "--userns=keep-id" if engine == "podman" else f"--user={os.getuid()}:{os.getgid()}"
         return [
             *(engine, "run", "--rm", user, "--env=HOME=/sealmote", "--env=LWCRYPTO"),
             *(f"--volume={source.top}:/micropython", f"--volume={work}:/sealmote"),
-            *(toolchain.image, "sh", "-c", _recipe(board, Path("/micropython"), Path("/sealmote"))),
+            *(toolchain.image, "sh", "-c", _recipe(plan, Path("/micropython"), Path("/sealmote"))),
         ], {}
     if source.pinned:  # the [flash] extra's is of this release, which spares the user a gcc
         _write_launcher(work / "mpy-cross/mpy-cross", "-P", "-m", "mpy_cross")
-    command = ["sh", "-c", _recipe(board, source.top, work, has_mpy_cross=source.pinned)]
+    command = ["sh", "-c", _recipe(plan, source.top, work, has_mpy_cross=source.pinned)]
     if source.port == "esp32":
         return command, {}  # ESP-IDF has its own Python and esptool
     if _uses_our_tools(source, toolchain):
@@ -192,11 +194,12 @@ def _compile(plan: Plan, work: Path, dialogue: Dialogue) -> _Step:
     return command, _path_with(work / "bin", *compiler)
 
 
-def _recipe(board: str, top: Path, work: Path, has_mpy_cross: bool = False) -> str:
+def _recipe(plan: Plan, top: Path, work: Path, has_mpy_cross: bool = False) -> str:
     """The shell commands, with the folders named as the toolchain sees them."""
     make = f"make -j{os.cpu_count() or 1} -C {top}"
     port = (
-        f"MICROPY_MPYCROSS={work}/mpy-cross/mpy-cross {make}/ports/{PORTS[board]}"
-        f" BOARD_DIR={work}/boards/{board} BUILD={work}/build"
+        f"SEALMOTE_EXTRAS={shlex.quote(' '.join(sorted(plan.extras)))}"
+        f" MICROPY_MPYCROSS={work}/mpy-cross/mpy-cross {make}/ports/{plan.source.port}"
+        f" BOARD_DIR={work}/boards/{plan.board} BUILD={work}/build"
     )
     return port if has_mpy_cross else f"{make}/mpy-cross BUILD={work}/mpy-cross && {port}"

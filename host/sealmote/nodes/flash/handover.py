@@ -1,8 +1,7 @@
 """Moving a node to a new key, so that the observer accepts whichever one the board holds."""
 
-from collections.abc import Mapping
-
 from sealnode import counters
+from sealnode.settings_types import WifiCredentials
 
 from ...home.folder import Home
 from ...home.keys import Key, KeyFile
@@ -13,7 +12,7 @@ from .remote import Remote
 
 
 def give_key(
-    home: Home, name: str, remote: Remote, held: int | None, address: str, wifi: Mapping[str, str]
+    home: Home, name: str, remote: Remote, held: int | None, address: str, wifi: WifiCredentials
 ) -> Key:
     """`held` is the generation of the key that is on the board now, whichever node's it is."""
     key = _add(home, name, held)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Set
 from pathlib import Path
 
 from filelock import FileLock
@@ -21,21 +22,23 @@ def builds(board: str, build: bool) -> bool:
     return board == "ESP8266" or build or bool(os.environ.get("MICROPY_DIR"))
 
 
-def needs(board: str, given: Path | None, build: bool) -> list[str]:
+def needs(board: str, given: Path | None, build: bool, extras: Set[str] = frozenset()) -> list[str]:
     """A line for each download and tool. Changes nothing, and uses no network."""
     if given:
         return []
     if not builds(board, build):
         return [official.firmware(board).describe()]
-    if (image := _kept(board)).exists():
+    if (image := _cached(board, extras)).exists():
         return [f"Sealmote's firmware (built before, cached as {image})"]
     return building.needs(board)
 
 
-def obtain(chip: Chip, given: Path | None, build: bool, dialogue: Dialogue) -> Path:
+def obtain(
+    chip: Chip, given: Path | None, build: bool, dialogue: Dialogue, extras: Set[str] = frozenset()
+) -> Path:
     """An image that has been checked. The board is not touched."""
     if not given and builds(chip.board, build):
-        return _built(chip, dialogue)
+        return _built(chip, extras, dialogue)
     image = given or _downloaded(chip.board, dialogue)
     check(chip, image)
     return image
@@ -48,14 +51,14 @@ def _downloaded(board: str, dialogue: Dialogue) -> Path:
     return firmware.fetch(dialogue)
 
 
-def _built(chip: Chip, dialogue: Dialogue) -> Path:
+def _built(chip: Chip, extras: Set[str], dialogue: Dialogue) -> Path:
     try:
-        image = _kept(chip.board)
+        image = _cached(chip.board, extras)
         image.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(image.with_name("lock")):
             if not _is_fit(chip, image):
                 draft = image.with_name(f"{chip.board}.bin")
-                building.build(_plan(chip.board), draft, dialogue)
+                building.build(_plan(chip.board, extras), draft, dialogue)
                 check(chip, draft)
                 draft.replace(image)
     except OSError as error:
@@ -65,9 +68,9 @@ def _built(chip: Chip, dialogue: Dialogue) -> Path:
     return image
 
 
-def _plan(board: str) -> building.Plan:
+def _plan(board: str, extras: Set[str]) -> building.Plan:
     try:
-        return building.plan(board)
+        return building.plan(board, extras)
     except UserError as error:
         raise UserError(f"{error}, or give an image with --image") from None
 
@@ -80,7 +83,7 @@ def _is_fit(chip: Chip, image: Path) -> bool:
     return True
 
 
-def _kept(board: str) -> Path:
+def _cached(board: str, extras: Set[str]) -> Path:
     """Named by all that a build depends on."""
     digest = hashlib.sha256(repr([os.environ.get(name) for name in _BUILD_SETTINGS]).encode())
     tops = [*building.INPUTS.values(), Path(building.__file__), official.FILE]
@@ -92,4 +95,5 @@ def _kept(board: str) -> Path:
             relative = file.relative_to(top.parent)
             if file.is_file() and "__pycache__" not in relative.parts:
                 digest.update(bytes(relative) + b"\0" + hashlib.sha256(file.read_bytes()).digest())
-    return user_cache() / "images" / f"{board}-{digest.hexdigest()[:16]}.bin"
+    name = "-".join([board, *sorted(extras), digest.hexdigest()[:16]])
+    return user_cache() / "images" / f"{name}.bin"

@@ -1,10 +1,11 @@
 """Leaves a board with all the code that a node needs: its firmware, and what that lacks."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
-from sealnode import VERSION
+from sealnode import VERSION, packing
 
-from ...home.settings import NodeSettings, Transport
+from ...home.settings import Bus, NodeSettings, Transport
 from ...support.errors import UserError
 from . import board, budget, chips, esptool, images, library, packages
 from .dialogue import Dialogue
@@ -24,6 +25,20 @@ def check_fit(chip: str, name: str, node: NodeSettings, own_image: bool) -> None
     budget.check(chip, name, node, own_image)
 
 
+def extras(node: NodeSettings, emulated: bool = False) -> frozenset[str]:
+    return packing.extras_for(node.lab, simulated=emulated or node.bus is Bus.SIMULATED)
+
+
+def check_extras(name: str, node: NodeSettings, firmware_has: Callable[[str], bool]) -> None:
+    """A frozen node hides any copy of itself, so what it lacks can't be added as files."""
+    lacking = sorted(each for each in extras(node) if not firmware_has(packing.package_of(each)))
+    if lacking and firmware_has("sealnode"):
+        raise UserError(
+            f"{name}'s settings need {' and '.join(lacking)} code, which this firmware was built"
+            " without; leave out --image and --keep-firmware, or give an image that has it"
+        )
+
+
 def install(
     request: Request, node: NodeSettings, remote: Remote, dialogue: Dialogue
 ) -> board.Survey:
@@ -32,6 +47,7 @@ def install(
         survey = board.survey(remote)
         if survey.board:
             check_fit(survey.board, request.name, node, survey.built_in("sealcrypto"))
+        check_extras(request.name, node, survey.built_in)
         _confirm_replacing(survey, request.name, dialogue)
     else:
         _write_firmware(request, node, remote, dialogue)
@@ -43,7 +59,9 @@ def install(
         )
     if not survey.modules["umqtt.simple"] and node.transport is Transport.MQTT:
         raise UserError("the firmware has no MQTT client; run `mpremote mip install umqtt.simple`")
-    for target, files in packages.split(library.missing_files(survey, request.module)).items():
+    needed = extras(node, emulated=survey.built_in("emulator"))
+    missing = library.missing_files(survey, request.module, needed)
+    for target, files in packages.split(missing).items():
         if not packages.is_installed(remote, target, files):
             dialogue.say(f"Copying {target} ({sum(map(len, files.values())) >> 10} KB)")
             packages.install(remote, target, files)
@@ -60,9 +78,10 @@ def _write_firmware(
     dialogue.say(f"Found an {name} with {chip.flash_bytes >> 20} MB on {remote.port}")
     own_image = request.writes_own_image(chip.board)
     check_fit(chip.board, request.name, node, own_image)
-    image = images.obtain(chip, request.image, request.build, dialogue)
+    check_extras(request.name, node, request.image_has)
+    image = images.obtain(chip, request.image, request.build, dialogue, extras(node))
     if not own_image:
-        library.node_files()  # compiled now, so that a failure finds the board as it was
+        library.node_files(extras(node))  # now, so that a failure finds the board as it was
     survey = None
     with suppress(Unanswered):
         remote.interrupt(_GLANCE_S, undisturbed_s=2)

@@ -7,28 +7,21 @@ import functools
 import importlib.util
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sealnode import packing
 
 from ...support.errors import UserError
 from ...support.folders import SOURCES
-
-if TYPE_CHECKING:
-    from .board import Survey
+from .board import Survey
 
 PREBUILT = SOURCES / "modules" / "sealcrypto" / "prebuilt"
 # As MicroPython numbers them, in sys.implementation._mpy and in the header of an .mpy file.
 _ARCHITECTURES = {2: "x64", 9: "xtensa", 10: "xtensawin", 11: "rv32imc"}
 
 
-def missing_files(survey: "Survey", module: Path | None) -> dict[str, bytes]:
-    files: dict[str, bytes] = {}
-    if not survey.built_in("sealcrypto"):
-        files |= _native_files(survey, module)
-    if not survey.built_in("sealnode"):
-        files |= node_files()
-    return files
+def missing_files(survey: Survey, module: Path | None, extras: frozenset[str]) -> dict[str, bytes]:
+    files = {} if survey.built_in("sealcrypto") else _native_files(survey, module)
+    return files if survey.built_in("sealnode") else files | node_files(extras)
 
 
 def native_package(architecture: str) -> dict[str, bytes]:
@@ -37,7 +30,7 @@ def native_package(architecture: str) -> dict[str, bytes]:
 
 
 @functools.cache
-def node_files() -> dict[str, bytes]:
+def node_files(extras: frozenset[str]) -> dict[str, bytes]:
     """As source, the compiler's peak would make the board's heap double, and starve its Wi-Fi."""
     if not importlib.util.find_spec("mpy_cross"):
         raise UserError("mpy-cross is missing; install Sealmote's extra: pip install '.[flash]'")
@@ -46,7 +39,7 @@ def node_files() -> dict[str, bytes]:
     files = {}
     with tempfile.TemporaryDirectory(prefix="sealmote-") as folder:
         compiled = Path(folder, "compiled.mpy")
-        for name in packing.files("esp32"):
+        for name in packing.files("esp32", extras):
             # -O3 drops the line numbers, which take heap and which a node never prints.
             words = ["-O3", "-s", f"sealnode/{name}", "-o", compiled, packing.FOLDER / name]
             if mpy_cross.run(*words).wait():
@@ -55,7 +48,7 @@ def node_files() -> dict[str, bytes]:
     return files
 
 
-def _native_files(survey: "Survey", given: Path | None) -> dict[str, bytes]:
+def _native_files(survey: Survey, given: Path | None) -> dict[str, bytes]:
     number = survey.mpy >> 10 & 0xF
     architecture = _ARCHITECTURES.get(number)
     if survey.platform == "esp8266" or not architecture:

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 import tomlkit
 
+from sealnode.settings_types import WifiCredentials
+
 from ...home.folder import Home
 from ...home.serve_process import ServeProcess
 from ...home.settings import NetworkSettings, NodeSettings, Settings, Transport
@@ -24,8 +26,8 @@ _SSID_BYTES = 32
 _PASSWORD_BYTES = (0, 5, *range(8, 65))  # an open network, WEP's short key, and WPA
 
 
-def wifi(home: Home, dialogue: Dialogue) -> dict[str, str]:
-    """The entries for node.json. An empty password is that of an open network."""
+def wifi(home: Home, dialogue: Dialogue) -> WifiCredentials:
+    """The entries for node.json."""
     ssid, saved = saved_wifi(home)
     if ssid and saved is not None:
         return {"wifi_ssid": ssid, "wifi_password": saved}

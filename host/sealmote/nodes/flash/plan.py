@@ -14,6 +14,7 @@ from .request import Request
 
 def plan(home: Home, request: Request, dialogue: Dialogue) -> dict[str, Any]:
     name, node = request.name, request.check(home)
+    install.check_extras(name, node, request.image_has)
     needs, refused = _by_chip(request, node)
     port, address = ports.find_port(request.port), network.address(home)
     if network.shut_out(home, name, address):
@@ -40,14 +41,13 @@ def plan(home: Home, request: Request, dialogue: Dialogue) -> dict[str, Any]:
 def _by_chip(request: Request, node: NodeSettings) -> tuple[dict[str, list[str]], dict[str, str]]:
     """What each chip that the board may be would need, and why each other would be refused."""
     needs, refused = {}, {}
+    firmware = request.image, request.build, install.extras(node)
     for board, family in FAMILIES.items():
         # Firmware that stays may be of either kind, and ours has the more room.
         own_image = request.keep_firmware or request.writes_own_image(board)
         try:
             install.check_fit(board, request.name, node, own_image)
-            lines = (
-                [] if request.keep_firmware else images.needs(board, request.image, request.build)
-            )
+            lines = [] if request.keep_firmware else images.needs(board, *firmware)
         except UserError as error:
             refused[family.name] = str(error)
             continue

@@ -9,9 +9,6 @@ from ...home.settings import NodeSettings, Settings
 from ...support.errors import UserError
 from . import images, network
 
-# Each frozen module's path stands in the image as text (mp_frozen_names, tools/mpy-tool.py).
-FROZEN_NODE = b"sealnode/start.py\0"
-
 
 @dataclass(frozen=True)
 class Request:
@@ -40,11 +37,12 @@ class Request:
 
     def writes_own_image(self, board: str) -> bool:
         """Whether the firmware that this chip gets has the node built in."""
-        return (
-            FROZEN_NODE in self.image.read_bytes()
-            if self.image
-            else images.builds(board, self.build)
-        )
+        return self.image_has("sealnode") if self.image else images.builds(board, self.build)
+
+    def image_has(self, package: str) -> bool:
+        """Each frozen file's path stands in an image as text (mp_frozen_names, mpy-tool.py)."""
+        path = package.replace(".", "/") + "/__init__.py\0"
+        return bool(self.image and path.encode() in self.image.read_bytes())
 
     def is_enrolled(self, home: Home) -> bool:
         return self.name in home.settings().nodes and bool(home.key_file(self.name).keys)

@@ -51,7 +51,7 @@ def run(chip, until=lambda: False):
 
     chip.service = service
     with pytest.raises(PowerCut):
-        start.live(chip.given, chip)
+        start.run_boot(chip.settings, chip)
 
 
 def is_in_trial(chip, number):
@@ -122,7 +122,7 @@ def test_a_clock_that_the_node_lacks_is_refused(chip):
 
 def test_a_node_that_was_not_flashed_as_lab_ignores_a_cell(chip):
     begin(chip)
-    chip.given["lab"] = False
+    chip.settings["lab"] = False
     run(chip, lambda: chip.now > 200_000)
     assert {(row["profile"], row["trial"]) for row in chip.observer.rows()} == {("sealed", None)}
 

@@ -6,6 +6,7 @@ import struct
 import subprocess
 import sys
 
+from sealnode import packing
 from support import BUILD
 
 PORTS = BUILD / "src" / "micropython" / "ports"
@@ -45,11 +46,12 @@ def partition_table(flash_bytes=4 << 20):
     return (table + b"\xeb\xeb" + b"\xff" * 14 + hashlib.md5(table).digest()).ljust(0xC00, b"\xff")
 
 
-def make_image(board, folder):
+def make_image(board, folder, extras=()):
     """Writes folder/firmware.bin. An ESP32's application alone is left in application.bin."""
     image = folder / "firmware.bin"
-    # An ESP8266's is ours, so it lists the node as tools/mpy-tool.py does. The others are stock.
-    frozen = b"sealnode/__init__.py\0sealnode/start.py\0" if board == "ESP8266" else b""
+    # An ESP8266's is ours, so it lists its packages as mpy-tool.py does. The others are stock.
+    names = packing.files("esp8266", extras) if board == "ESP8266" else []
+    frozen = "".join(f"sealnode/{name}\0" for name in names if "__init__" in name).encode()
     _elf(folder / "application.elf", board, (400, 3000, 50000), frozen)
     if board == "ESP8266":
         parts = sorted(folder.glob("application*-0x*.bin"))

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from host.nodes.flash.blank_board import BlankBoard
-from host.nodes.flash.firmware_images import image_for
+from host.nodes.flash.firmware_images import image_for, make_image
 from sealmote.home.folder import Home
 from support.commands import fixed_ports, run
 
@@ -42,6 +42,35 @@ def test_a_backlog_that_cannot_fit_is_refused_before_anything_is_erased(home, im
     assert "backlog of 5000 readings does not fit an ESP8266" in result.stderr.splitlines()[-1]
     assert board.is_untouched()
     assert home.key_file("attic") == before
+
+
+@pytest.mark.parametrize(
+    ("choices", "lacking", "words"),
+    [
+        ({"lab": True}, "lab", ["--yes"]),
+        ({"bus": "simulated"}, "simulation", ["--yes"]),
+        ({"lab": True, "bus": "simulated"}, "lab and simulation", ["--dry-run"]),
+    ],
+)
+def test_a_homes_image_is_refused_to_a_node_that_needs_more(
+    home, image, tmp_path, choices, lacking, words
+):
+    home.add_node("attic", choices)
+    before = home.key_file("attic")
+    with BlankBoard(image, tmp_path) as board:
+        result = run(home, "flash", "attic", "--port", board.port, "--image", str(image), *words)
+    assert result.returncode
+    assert f"attic's settings need {lacking} code, which" in result.stderr.splitlines()[-1]
+    assert board.is_untouched()
+    assert home.key_file("attic") == before
+
+
+def test_a_labs_image_is_accepted_for_a_lab_node(home, tmp_path):
+    home.add_node("attic", {"lab": True, "bus": "simulated"})
+    image = make_image("ESP8266", tmp_path, extras=("lab", "simulation"))
+    with BlankBoard(image, tmp_path) as board:
+        result = run(home, "flash", "attic", "--port", board.port, "--image", str(image), "--yes")
+    assert result.returncode == 0, result.stderr
 
 
 def test_a_truncated_image_is_refused_before_anything_is_erased(home, image, tmp_path):

@@ -325,7 +325,7 @@ def test_stock_firmware_gets_the_module_and_the_node(tmp_path, plugged):
     stock = replace(STOCK_C3, modules={"sealcrypto": None, "sealnode": "file"})
     module = tmp_path / "sealcrypto.mpy"
     module.write_bytes(b"M\x06" + bytes([11 << 2 | 3, 31]) + bytes(range(256)))
-    files = library.missing_files(stock, module)
+    files = library.missing_files(stock, module, frozenset())
     assert {"lib/sealcrypto.mpy", "lib/sealnode/links/mqtt.mpy"} < set(files)
     assert not [name for name in files if "cpython" in name or "paho" in name]
     some = {name: files[name] for name in ("lib/sealcrypto.mpy", "lib/sealnode/links/guard.mpy")}
@@ -337,9 +337,21 @@ def test_stock_firmware_gets_the_module_and_the_node(tmp_path, plugged):
     assert bytes(copied) == some.popitem()[1]
 
     with pytest.raises(UserError, match="build it for xtensawin"):
-        library.missing_files(replace(stock, mpy=10 << 10 | 3 << 8 | 6), module)
+        library.missing_files(replace(stock, mpy=10 << 10 | 3 << 8 | 6), module, frozenset())
     with pytest.raises(UserError, match="leave out --keep-firmware"):
-        library.missing_files(replace(stock, platform="esp8266"), module)
+        library.missing_files(replace(stock, platform="esp8266"), module, frozenset())
+
+
+def test_kept_firmware_without_the_lab_is_refused_to_a_lab_node(home, plugged, monkeypatch):
+    home.add_node("attic", {"lab": True})
+    whole = board.survey(Remote(plugged.port))
+    assert whole.built_in("sealnode.classic")
+    homes = replace(whole, modules=whole.modules | {"sealnode.classic": None})
+    monkeypatch.setattr(board, "survey", lambda remote: homes)
+    with pytest.raises(UserError, match="attic's settings need lab code"):
+        flash(home, plugged)
+    assert keys(home) == [(1, None)]
+    assert Remote(plugged.port).ask("import os\nanswer(os.listdir())") == []
 
 
 def test_the_address_is_that_of_the_route():

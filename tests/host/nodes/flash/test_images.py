@@ -103,7 +103,7 @@ def sources(tmp_path, monkeypatch, good):
         shutil.copy(top / "result.bin", output)
 
     monkeypatch.setattr(building, "INPUTS", {"modules": top / "modules"})
-    monkeypatch.setattr(building, "plan", lambda board: board)
+    monkeypatch.setattr(building, "plan", lambda board, extras: " ".join([board, *extras]))
     monkeypatch.setattr(building, "build", build)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return top
@@ -121,6 +121,13 @@ def test_a_build_is_kept_until_a_source_changes_or_it_is_damaged(sources):
     assert builds() == 3
     obtain(C3, None).write_bytes(b"")
     assert builds() == 4
+
+
+def test_a_lab_node_never_gets_the_image_that_was_built_for_a_home(sources):
+    lab = images.obtain(C3, None, True, Dialogue(yes=True), {"lab"})
+    assert obtain(C3, None) != lab
+    assert str(lab) in images.needs("ESP32_C3", None, True, {"lab"})[0]
+    assert (sources / "calls").read_text().splitlines() == ["ESP32_C3 lab", "ESP32_C3"]
 
 
 def test_a_built_image_is_checked_too(sources):

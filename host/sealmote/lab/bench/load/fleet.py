@@ -8,12 +8,12 @@ import selectors
 import time
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
-from typing import Any
 
 from sealnode import counters
 from sealnode.boards.cpython import CPythonBoard
 from sealnode.node import Node
 from sealnode.sampler import Sampler
+from sealnode.settings_types import Settings
 
 from ....home.folder import Home
 from ....home.keys import Key, KeyFile
@@ -66,9 +66,7 @@ class _Sampler(Sampler):
 
 
 class _Node(Node):
-    def __init__(
-        self, settings: dict[str, Any], selector: selectors.BaseSelector, phase_ms: int
-    ) -> None:
+    def __init__(self, settings: Settings, selector: selectors.BaseSelector, phase_ms: int) -> None:
         board = _Board()
         super().__init__(settings, board)
         self.sampler = sampler = _Sampler(settings, board, self._backlog)
@@ -95,7 +93,7 @@ class Fleet:
         phases = random.Random(0)
         self._nodes = [
             _Node(
-                shared | {"name": name, "key": key.secret, "seed": secrets.token_bytes(32)},
+                {**shared, "name": name, "key": key.secret, "seed": secrets.token_bytes(32)},
                 self._selector,
                 phases.randrange(shared["interval_ms"]),
             )

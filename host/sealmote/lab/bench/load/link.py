@@ -9,10 +9,11 @@ import socket
 import struct
 from collections import deque
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sealnode.protocol.frames import Buffer
+    from sealnode.settings_types import Settings
 
 _CONNECT, _CONNACK, _PUBLISH, _SUBSCRIBE, _SUBACK, _PINGREQ = 0x10, 0x20, 0x30, 0x82, 0x90, 0xC0
 _CLEAN_SESSION = 2
@@ -37,7 +38,7 @@ class LoadLink:
 
     def __init__(
         self,
-        settings: dict[str, Any],
+        settings: "Settings",
         now_ms: Callable[[], int],
         selector: selectors.BaseSelector,
         owner: object,

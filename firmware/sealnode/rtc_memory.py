@@ -19,12 +19,12 @@ def _check(seed: bytes, message: bytes) -> bytes:
 
 
 def leave(board: "Board", seed: bytes, message: bytes) -> None:
-    board.remember(_check(seed, message) + message)
+    board.write_rtc_memory(_check(seed, message) + message)
 
 
 def take(board: "Board", seed: bytes) -> bytes:
     """Empties the memory, so that a later reset cannot bring back counters that have moved on."""
-    content = board.recall()
-    board.remember(b"")
+    content = board.read_rtc_memory()
+    board.write_rtc_memory(b"")
     message = content[_CHECK_BYTES:]
     return message if message and content[:_CHECK_BYTES] == _check(seed, message) else b""
