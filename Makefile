@@ -34,10 +34,11 @@ test-tools: $(TEST_TOOLS)
 
 C_FILES = $(shell git ls-files '*.c' '*.h')
 
-lint: setup ## run ruff, mypy, clang-format and actionlint; every build treats C warnings as errors
+lint: setup ## run ruff, mypy, import-linter, clang-format and actionlint; every build treats C warnings as errors
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	@$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 	@actionlint=$$(tools/conda-program actionlint) && "$$actionlint"
 

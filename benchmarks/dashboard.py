@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from sealmote.home.folder import Home
-from sealmote.outputs.dashboard.history import SPANS_S, history
 from sealmote.outputs.dashboard.snapshot import Snapshot
 from sealmote.store import database
+from sealmote.store.history import SPANS_S, history
 
 # Nodes, boots a node, readings a boot, and seconds between readings
 _HOMES = {
@@ -50,11 +50,11 @@ def measure(folder: Path, nodes: int, boots: int, each: int, interval_s: int) ->
     with closing(database.open_for_writing(home.store_file)) as db:
         step = interval_s * 10**6
         db.executescript(_FILL.format(nodes=nodes, boots=boots, each=each, step=step, now=now))
-    view = partial(Snapshot(home).page, "", 0, "", now)
-    times = {"first view": cpu_ms(view)}
-    time.sleep(1)  # as the page does, so that the store is read again
-    times["update"] = cpu_ms(view)
     with database.reading(home.store_file) as db:
+        view = partial(Snapshot(home).page, db, "", 0, "", now)
+        times = {"first view": cpu_ms(view)}
+        time.sleep(1)  # as the page does, so that the store is read again
+        times["update"] = cpu_ms(view)
         return times | {span: cpu_ms(partial(history, db, "n0", span, now)) for span in SPANS_S}
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from sealmote.home.folder import Home
 from sealmote.home.runtimes import Runtime
 from sealmote.home.settings import Agreement, Cipher, Curve, NodeSettings, Transport
+from sealmote.lab.classic.plugin import Classic
 from sealmote.nodes import launch
 from sealmote.nodes.flash import budget
 from sealmote.serve import hosting
@@ -54,7 +55,7 @@ def cases() -> list[dict[str, object]]:
 async def measure_all(home: Home) -> bool:
     passed = True
     print(f"{'least free bytes after Wi-Fi and one doubling':46} emulated   budget  C3 budget")
-    async with hosting(home, home.settings().serve):
+    async with hosting(home, home.settings().serve, Classic):
         for index, choices in enumerate(cases()):
             home.add_node(name := f"node-{index}", choices)
             node = home.node(name)

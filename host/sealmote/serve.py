@@ -7,20 +7,26 @@ import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from typing import Any, Protocol
+
+from aiohttp import web
 
 from .home.folder import Home
-from .home.settings import Part, ServeSettings
-from .lab.classic.lab import Lab
-from .lab.classic.server import KeyServer
+from .home.settings import Part, ServeSettings, Settings
+from .home.watcher import watched_settings
 from .net.broker import own_broker
 from .net.gateway import Gateway
 from .net.mqtt import Broker
+from .observer.core import Observer
 from .observer.service import observing
+from .observer.upkeep import upkeep
 from .outputs.dashboard.service import dashboard
 from .outputs.home_assistant.service import publishing
 from .store.writer import Writer
 from .support.errors import UserError
 from .support.listening import listen, local_address
+from .support.processes import in_background, interruption
+from .support.watched import Watched
 
 _log = logging.getLogger(__name__)
 # Python's default of 5 ms would let one thread's work show up in another's timestamps.
@@ -28,6 +34,45 @@ _THREAD_SWITCH_S = 0.0005
 # A full collection stops all threads for 100 ms at 1,000 nodes. Python's default, with 10 in the
 # last place, makes one every few seconds there. This makes one in ten minutes or so.
 _COLLECTION_THRESHOLDS = 700, 10, 1000
+_LAB_CHECK_S = 0.25
+
+
+class LabPlugin(Protocol):
+    """A protocol that only lab nodes speak."""
+
+    async def answer(self, request: web.Request) -> web.Response: ...
+
+    async def collect(
+        self, observer: Observer, broker: Broker, prefix: str, gateway: Callable[[], str]
+    ) -> None: ...
+
+
+LoadPlugin = Callable[[Watched[Settings]], LabPlugin]
+
+
+class _LazyPlugin:
+    """Loads it when the home first has a lab node, which may be enrolled while it runs."""
+
+    def __init__(self, home: Home, load: LoadPlugin | None) -> None:
+        self._settings, self._load = watched_settings(home), load
+        self._plugin: LabPlugin | None = None
+
+    async def answer(self, request: web.Request) -> web.Response:
+        if not (plugin := self._loaded()):
+            raise web.HTTPNotFound
+        return await plugin.answer(request)
+
+    async def collect(
+        self, observer: Observer, broker: Broker, prefix: str, gateway: Callable[[], str]
+    ) -> None:
+        while not (plugin := self._loaded()):
+            await asyncio.sleep(_LAB_CHECK_S)
+        await plugin.collect(observer, broker, prefix, gateway)
+
+    def _loaded(self) -> LabPlugin | None:
+        if self._load and not self._plugin and self._settings.current().lab_nodes():
+            self._plugin = self._load(self._settings)
+        return self._plugin
 
 
 @dataclass
@@ -41,6 +86,7 @@ class Host:
 async def hosting(
     home: Home,
     ports: ServeSettings,
+    load_plugin: LoadPlugin | None = None,
     only: Part | None = None,
     prepare: Callable[[Writer], None] | None = None,
 ) -> AsyncIterator[Host]:
@@ -49,6 +95,7 @@ async def hosting(
     `prepare` may write to the store, under the observer's lock and before any frame arrives.
     """
     settings, password = home.settings(), home.secrets().broker_password
+    plugin = _LazyPlugin(home, load_plugin)
     sys.setswitchinterval(_THREAD_SWITCH_S)
     gc.set_threshold(*_COLLECTION_THRESHOLDS)
     async with AsyncExitStack() as stack:
@@ -81,16 +128,51 @@ async def hosting(
         host = Host(broker, None, asyncio.get_running_loop().create_future())
         if only is not Part.GATEWAY:
             await stack.enter_async_context(publishing(home, broker))
-            host.failed = await stack.enter_async_context(
-                observing(home, settings.prefix, broker, gateway_address, prepare)
+            observer, host.failed = await stack.enter_async_context(
+                observing(home, settings.prefix, broker, prepare)
             )
+            collecting = plugin.collect(observer, broker, settings.prefix, gateway_address)
+            await stack.enter_async_context(in_background(collecting))
         if http_socket:
             host.http_port = http_socket.getsockname()[1]
-            gateway, key_server = Gateway(broker, settings.prefix), KeyServer(Lab(home).nodes)
-            await outer.enter_async_context(gateway.serving(http_socket, key_server.routes()))
+            gateway = Gateway(broker, settings.prefix)
+            await outer.enter_async_context(gateway.serving(http_socket, plugin.answer))
             actual = {"http_port": host.http_port, "mqtt_port": broker.port}
             stack.enter_context(home.announcing(ports.model_copy(update=actual)))
         yield host
+
+
+async def serve(
+    home: Home,
+    ports: ServeSettings,
+    dashboard_port: int | None,
+    only: Part | None,
+    load_plugin: LoadPlugin,
+    on_ready: Callable[[dict[str, Any]], None],
+) -> None:
+    """Runs a home until Ctrl-C. `on_ready` is told where it listens."""
+    async with AsyncExitStack() as stack:
+        interrupted = stack.enter_context(interruption())
+        host = await stack.enter_async_context(hosting(home, ports, load_plugin, only))
+        broker, url = host.broker, None
+        _log.info(
+            "broker: %s (%s%s)", broker, broker.description, ", over TLS" if broker.tls else ""
+        )
+        if host.http_port:
+            _log.info("gateway: http://%s:%d", ports.listen, host.http_port)
+            if not ports.http_port or not (ports.mqtt_port or home.settings().broker):
+                _log.warning(
+                    "a port of 0 changes at each start, which strands the nodes that are running;"
+                    " start them again, or set fixed ports under [serve]"
+                )
+        await stack.enter_async_context(upkeep(home, only))
+        if only is not Part.GATEWAY:
+            _log.info("observer: storing in %s", home.store_file)
+            url = await stack.enter_async_context(offering_dashboard(home, broker, dashboard_port))
+        where = {"http_port": host.http_port, "mqtt_port": broker.port}
+        on_ready(where | {"broker": broker.description, "dashboard": url})
+        await asyncio.wait([interrupted, host.failed], return_when=asyncio.FIRST_COMPLETED)
+    _log.info("stopped")
 
 
 @asynccontextmanager

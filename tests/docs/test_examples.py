@@ -13,7 +13,7 @@ import pytest
 import typer
 
 from docs.manual import examples, first_example
-from sealmote.cli import app
+from sealmote.cli.commands import load
 from sealmote.home.folder import Home
 from sealmote.home.settings import Secrets, Settings
 from sealmote.lab.experiment.plan import Plan
@@ -36,7 +36,7 @@ def commands():
 
 @pytest.mark.parametrize("words", sorted(set(commands())))
 def test_a_command_has_the_options_shown(words):
-    command, rest = typer.main.get_command(app), shlex.split(words)
+    command, rest = typer.main.get_command(load()), shlex.split(words)
     context = command.make_context("sealmote", [], resilient_parsing=True)
     while hasattr(command, "get_command"):
         command = command.get_command(context, rest.pop(0))

@@ -9,7 +9,8 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from pathlib import Path
+
+import psutil
 
 from sealmote.support.listening import reserved
 
@@ -107,8 +108,7 @@ class Background:
         return json.loads(out)
 
     def children(self):
-        pid = self.process.pid
-        return [int(n) for n in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
+        return [child.pid for child in psutil.Process(self.process.pid).children()]
 
 
 class Serve(Background):

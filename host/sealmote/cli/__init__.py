@@ -1,45 +1,31 @@
-"""The `sealmote` command. Each command imports its heavy modules only when it runs."""
+"""The `sealmote` command. It imports next to nothing before it is ready for a Ctrl-C."""
 
+import io
 import os
+import signal
 import sys
-from typing import Annotated
-
-import typer
-
-from sealnode import VERSION
+from contextlib import suppress
 
 from ..support.errors import UserError
 from ..support.escapes import escaped
-from . import bench, data, demo, experiment, flash, hosting, nodes, power, report
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(demo.demo)
-app.command()(nodes.init)
-app.add_typer(nodes.app, name="node")
-app.command()(flash.flash)
-app.command()(hosting.serve)
-app.command()(hosting.backup)
-app.add_typer(experiment.app, name="experiment")
-app.add_typer(power.app, name="power")
-app.command()(report.report)
-app.command()(data.export)
-app.add_typer(bench.app, name="bench")
-
-
-@app.callback(invoke_without_command=True)
-def _root(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-) -> None:
-    """Sensor readings, sealed from the node to your store. Start with `sealmote demo`."""
-    if version or not context.invoked_subcommand:
-        print(f"sealmote {VERSION}" if version else context.get_help())
-        raise typer.Exit
+_INTERRUPTED = 130
 
 
 def main() -> None:
+    # Within an import, a library can turn KeyboardInterrupt into an error of its own.
+    if (usual := signal.getsignal(signal.SIGINT)) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, lambda *_: os._exit(_INTERRUPTED))
+    _prepare_streams()
+    import typer
+
+    from . import commands
+
+    words = commands.in_order(sys.argv[1:])
+    app = commands.load(*words[:1])
     try:
-        status = app(prog_name="sealmote", standalone_mode=False)
+        signal.signal(signal.SIGINT, usual)
+        status = app(words, prog_name="sealmote", standalone_mode=False)
         sys.stdout.flush()
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
@@ -48,14 +34,26 @@ def main() -> None:
     except UserError as error:
         status = _fail(str(error))
     except BrokenPipeError:  # as in `sealmote export | head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
+    except SystemExit as stop:  # which typer and rich make of a broken pipe
+        status = 0 if isinstance(stop.__context__, BrokenPipeError) else stop.code
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         status = _fail(f"{where}{error.strerror or error}; check the path, its owner and the disk")
     except (KeyboardInterrupt, typer.Abort):
-        status = 130
+        status = _INTERRUPTED
+    with suppress(OSError):  # or Python would try what is unwritten once more, and complain
+        sys.stdout.close()
     sys.exit(status)
+
+
+def _prepare_streams() -> None:
+    """One that is closed leads nowhere, and what an encoding lacks is written as an escape."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115 (for as long as we run)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def _fail(message: str, status: int = 1) -> int:

@@ -2,6 +2,8 @@
 
 import json
 import math
+import shlex
+import subprocess
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -46,8 +48,14 @@ def serve_settings(
     home: Home, listen: str | None, http_port: int | None, mqtt_port: int | None
 ) -> ServeSettings:
     options = {"listen": listen, "http_port": http_port, "mqtt_port": mqtt_port}
-    given = {key: value for key, value in options.items() if value is not None}
-    return checked_toml.check(ServeSettings, home.settings().serve.model_dump() | given, "options")
+    typed = {key: value for key, value in options.items() if value is not None}
+    return checked_toml.check(ServeSettings, home.settings().serve.model_dump() | typed, "options")
+
+
+def home_flag(home: Path) -> str:
+    """For the end of a command that is suggested."""
+    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+    return "" if home == HERE else " " + quote(["--home", str(home)])
 
 
 def print_json(value: object, *, one_line: bool = False) -> None:

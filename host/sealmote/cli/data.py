@@ -1,18 +1,14 @@
 """`sealmote export`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from ..home.folder import Home
-from ..outputs.export import Format, write_file, write_text
-from ..store import database, rows
+from ..outputs.export import Format, export_readings
 from ..support.errors import UserError
 from .common import HERE, HomeOption
-
-_BY_SUFFIX = {".jsonl": Format.JSONL, ".ndjson": Format.JSONL, ".parquet": Format.PARQUET}
 
 
 def export(
@@ -32,16 +28,4 @@ def export(
     opened = Home.open(home)
     if as_json and form not in (None, Format.JSONL):
         raise UserError(f"--json and --format {form} disagree; give one of them")
-    form = Format.JSONL if as_json else form
-    form = form or _BY_SUFFIX.get(output.suffix.lower() if output else "", Format.CSV)
-    if form is Format.PARQUET and not output:
-        raise UserError("Parquet goes to a file; add --output FILE.parquet")
-    if output and opened.owns(output):
-        raise UserError(f"{output} is one of the home's own files; choose another --output")
-    with database.reading(opened.store_file) as db:
-        if node and not db.execute("SELECT 1 FROM boots WHERE node = ?", (node,)).fetchone():
-            opened.node(node)
-        if output:
-            write_file(rows.select(db, node), form, output)
-        else:
-            write_text(rows.select(db, node), form, sys.stdout)
+    export_readings(opened, node, Format.JSONL if as_json else form, output)

@@ -8,19 +8,24 @@ import tempfile
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.console import Group
 from rich.live import Live
 
+from ..demo.lab import lab_plan, run_lab
+from ..demo.rooms import Audience, run
+from ..demo.summary import insist_on_exactly_once
+from ..demo.topology import load, make_home, runtimes
 from ..home.folder import Home
 from ..home.overview import overview
 from ..home.runtimes import Runtime
+from ..lab.experiment.runner import check_finished
 from ..support.errors import UserError
 from ..support.logs import start_logging
 from . import experiment, tables
-from .common import JsonOption, choice, console, print_json, seconds
+from .common import JsonOption, choice, console, home_flag, print_json, seconds
 
 _SEEDS = 1_000_000
 
@@ -45,8 +50,6 @@ def demo(
     as_json: JsonOption = False,
 ) -> None:
     """Run a whole home on loopback, with simulated sensors."""
-    from ..demo.topology import load, make_home, runtimes
-
     settings = load(topology)
     if keep_running and duration:
         raise UserError("give --seconds or --keep-running, not both")
@@ -68,7 +71,9 @@ def demo(
             seed = secrets.randbelow(_SEEDS) if seed is None else seed
             _rooms(opened, chosen, None if keep_running else duration, seed, as_json)
     if not as_json:
-        print(f"Next: sealmote report --home {home}" if home else "--home DIR keeps the readings.")
+        print(
+            f"Next: sealmote report{home_flag(home)}" if home else "--home DIR keeps the readings."
+        )
 
 
 def _tell(as_json: bool, line: str) -> None:
@@ -81,8 +86,6 @@ def _tell(as_json: bool, line: str) -> None:
 def _rooms(
     home: Home, runtimes: dict[str, Runtime], duration: float | None, seed: int, as_json: bool
 ) -> None:
-    from ..demo.rooms import Audience, run
-
     tell = partial(_tell, as_json)
     with ExitStack() as stack:
         live = None if as_json else stack.enter_context(Live(console=console, auto_refresh=False))
@@ -105,27 +108,12 @@ def _rooms(
         print_json(summary)
     else:
         console.print(tables.demo_summary(summary))
-    _insist_on_exactly_once(summary)
+    insist_on_exactly_once(summary)
     if not as_json:
         print(f"The nodes took {summary['taken']} readings, and each is stored exactly once.")
 
 
-def _insist_on_exactly_once(summary: dict[str, Any]) -> None:
-    wrong = [
-        f"{node['node']} took {node['taken']} readings, with {node['lost']} not stored"
-        + f" and {node['surplus']} stored twice or never taken" * bool(node["surplus"])
-        for node in summary["nodes"]
-        if node["lost"] or node["surplus"]
-    ]
-    if wrong:
-        seed = f" --seed {summary['seed']}" * (summary["seed"] is not None)
-        raise UserError(f"{'; '.join(wrong)}; to keep the evidence, run with{seed} --home DIR")
-
-
 def _lab(home: Home, runtimes: dict[str, Runtime], duration: float, as_json: bool) -> None:
-    from ..demo.lab import lab_plan, run_lab
-    from ..lab.experiment.runner import check_finished
-
     plan = lab_plan(home, duration)
     with experiment.showing(plan, as_json) as show:
         state = asyncio.run(run_lab(home, plan, runtimes, show, partial(_tell, as_json)))

@@ -13,7 +13,17 @@ from rich.text import Text
 from ..home.folder import Home
 from ..support.logs import start_logging
 from . import tables
-from .common import HERE, HomeOption, JsonOption, Listen, Port, console, print_json, serve_settings
+from .common import (
+    HERE,
+    HomeOption,
+    JsonOption,
+    Listen,
+    Port,
+    console,
+    home_flag,
+    print_json,
+    serve_settings,
+)
 
 if TYPE_CHECKING:
     from ..lab.experiment.plan import Plan
@@ -46,7 +56,7 @@ def run(
         print_json(state)
     runner.check_finished(state)
     if not as_json:
-        print("Next: sealmote report" + ("" if home == HERE else f" --home {home}"))
+        print(f"Next: sealmote report{home_flag(home)}")
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..home.folder import Home
-from .common import HERE, HomeOption, JsonOption, print_json
+from .common import HERE, HomeOption, JsonOption, home_flag, print_json
 
 _UNITS = {"temperature_c": "°C", "humidity_pct": "%RH", "pressure_hpa": "hPa"}
 
@@ -54,4 +54,5 @@ def flash(
     else:
         values = result["reading"].items()
         shown = ", ".join(f"{v:.1f} {_UNITS[key]}" for key, v in values if v is not None)
-        print(f"{name} reports {shown}." + ("" if result["serving"] else " Next: sealmote serve"))
+        step = "" if result["serving"] else f" Next: sealmote serve{home_flag(home)}"
+        print(f"{name} reports {shown}.{step}")

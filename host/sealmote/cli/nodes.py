@@ -1,10 +1,8 @@
 """`sealmote init` and `sealmote node`."""
 
 import asyncio
-import logging
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -13,19 +11,9 @@ from ..home.overview import overview
 from ..home.runtimes import Runtime
 from ..home.settings import Agreement, Cipher, Curve, Profile, Transport
 from ..nodes import exporting, launch
-from ..support.errors import UserError
 from ..support.logs import start_logging
-from ..support.processes import interruption
 from . import tables
-from .common import (
-    HERE,
-    HomeOption,
-    JsonOption,
-    choice,
-    console,
-    print_json,
-    seconds,
-)
+from .common import HERE, HomeOption, JsonOption, choice, console, home_flag, print_json, seconds
 
 app = typer.Typer(help="Enrol, list, revoke, export and run nodes.", rich_markup_mode=None)
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The node's name.")]
@@ -37,7 +25,7 @@ def init(home: HomeOption = HERE, as_json: JsonOption = False) -> None:
     if as_json:
         print_json({"home": str(home.resolve())})
     else:
-        print(f"Made a home in {home.resolve()}. Next: sealmote node add NAME{_at(home)}")
+        print(f"Made a home in {home.resolve()}. Next: sealmote node add NAME{home_flag(home)}")
 
 
 @app.command()
@@ -54,27 +42,30 @@ def add(
     interval: Annotated[
         float | None, seconds("--interval", "Between readings. Default: 10.", most=86_400)
     ] = None,
+    deep_sleep: Annotated[
+        bool, typer.Option("--deep-sleep", help="Sleep between readings, for a battery.")
+    ] = False,
     home: HomeOption = HERE,
     as_json: JsonOption = False,
 ) -> None:
     """Enrol a node, or give a revoked one a new key."""
-    words = {
+    options = {
         "profile": profile,
         "transport": transport,
         "agreement": agreement,
         "curve": curve,
         "cipher": cipher,
+        "lab": lab or None,
+        "interval_s": interval,
+        "deep_sleep": deep_sleep or None,
     }
-    choices: dict[str, object] = {key: word.value for key, word in words.items() if word}
-    if lab:
-        choices["lab"] = True
-    if interval is not None:
-        choices["interval_s"] = interval
+    choices = {key: value for key, value in options.items() if value is not None}
     node = Home.open(home).add_node(name, choices).model_dump(mode="json")
     if as_json:
         print_json({"node": name} | node)
     else:
-        print(f"Enrolled {name} ({tables.suite(node)}). Next: sealmote node run {name}{_at(home)}")
+        step = f"sealmote node run {name}{home_flag(home)}"
+        print(f"Enrolled {name} ({tables.suite(node)}). Next: {step}")
 
 
 @app.command("list")
@@ -87,7 +78,7 @@ def list_nodes(home: HomeOption = HERE, as_json: JsonOption = False) -> None:
     if found["nodes"]:
         console.print(tables.readings(found["nodes"], with_suite=console.width >= 100))
     else:
-        print(f"No nodes yet. Next: sealmote node add NAME{_at(home)}")
+        print(f"No nodes yet. Next: sealmote node add NAME{home_flag(home)}")
     for line in tables.memory(found["nodes"]):
         print(line)
     for node in found["nodes"]:
@@ -105,7 +96,7 @@ def revoke(name: Name, home: HomeOption = HERE, as_json: JsonOption = False) -> 
     if as_json:
         print_json({"node": name, "state": "revoked"})
     else:
-        print(f"Revoked {name}. To give it a new key: sealmote node add {name}{_at(home)}")
+        print(f"Revoked {name}. To give it a new key: sealmote node add {name}{home_flag(home)}")
 
 
 @app.command()
@@ -153,29 +144,9 @@ def run(
     """Run a node on this machine."""
     start_logging()
     limits = launch.Limits(interval, count, duration, replay)
-    summary = asyncio.run(_run(Home.open(home), name, runtime, limits))
+    summary = asyncio.run(launch.run(Home.open(home), name, runtime, limits))
     if as_json:
         print_json({"node": name} | summary)
-    if undelivered := summary.get("held", 0) + summary.get("dropped", 0):
-        raise UserError(
-            f"{undelivered} of {name}'s {summary['taken']} readings were not stored;"
-            " check that `sealmote serve` is running"
-        )
+    launch.insist_on_delivery(name, summary)
     if summary and not as_json:
         print(f"{name} took {summary['taken']} readings, and all are stored.")
-
-
-async def _run(home: Home, name: str, runtime: Runtime, limits: launch.Limits) -> dict[str, Any]:
-    log = partial(logging.getLogger(__name__).info, "%s: %s", name)
-    with interruption() as interrupted:
-        async with launch.running(home, name, runtime, limits, log) as node:
-            log(f"running on {runtime}; Ctrl-C stops it")
-            await asyncio.wait([node, interrupted], return_when=asyncio.FIRST_COMPLETED)
-            if node.done():
-                return node.result()
-            log("stopped; as in a power cut, readings that were not yet stored are lost")
-            return {}
-
-
-def _at(home: Path) -> str:
-    return "" if home == HERE else f" --home {home}"

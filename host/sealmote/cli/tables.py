@@ -44,15 +44,10 @@ def number(value: float | None, places: int = 0, scale: float = 1) -> str:
 
 def suite(node: Row) -> str:
     """Leaves out the profile when it is the usual one, and what the profile does not use."""
-    profile, words = (
-        node["profile"],
-        [node[key] for key in ("transport", "agreement", "curve", "cipher")],
-    )
-    if profile == "classic":
-        del words[1]  # it follows from the transport
-    return " ".join(
-        [profile] * (profile != "sealed") + (words[:1] if profile == "plain" else words)
-    )
+    profile, keys = node["profile"], ["profile", "transport", "agreement", "curve", "cipher"]
+    # Classic's agreement follows from its transport.
+    unused = {"sealed": ["profile"], "classic": ["agreement"], "plain": keys[2:]}[profile]
+    return " ".join(node[key] for key in keys if key not in unused)
 
 
 def provenance(nodes: Iterable[Row]) -> list[Text]:
@@ -79,7 +74,7 @@ def readings(nodes: list[Row], *, with_suite: bool) -> Group:
             number(node["stored"]),
             number(node["lost"]),
             number(sum(node["rejected"].values())),
-            *[suite(node)] * with_suite,
+            *([suite(node)] if with_suite else []),
         )
     return Group(shown, *provenance(nodes))
 
@@ -103,7 +98,7 @@ def memory(nodes: Iterable[Row]) -> list[str]:
 def _state(node: Row) -> str:
     if node["state"] != "enrolled":
         return str(node["state"])
-    if node["sensor"] == "missing":
+    if node["sensor"] == "missing" and not node["silent"]:
         return "no sensor"
     if node["last_contact_at"] is None:
         return "never seen"
@@ -113,7 +108,8 @@ def _state(node: Row) -> str:
         for pair in (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
         if max(age_s, 2) >= 2 * pair[1]
     )
-    return f"{int(age_s // length_s)} {unit} ago"
+    age = f"{int(age_s // length_s)} {unit}"
+    return f"silent {age}" if node["silent"] else f"{age} ago"
 
 
 def demo_summary(summary: Row) -> Group:
@@ -132,7 +128,7 @@ def demo_summary(summary: Row) -> Group:
     )
     for node in summary["nodes"]:
         counts = ("taken", "stored", "lost", "frame_bytes", "handshake_bytes")
-        settings = suite(node) + ", asleep between readings" * node["deep_sleep"]
+        settings = suite(node) + (", asleep between readings" if node["deep_sleep"] else "")
         traffic.add_row(node["node"], settings, *(number(node[key]) for key in counts))
         ms = {key: number(value, 2, 0.001) for key, value in node.items() if key.endswith("_us")}
         delays.add_row(

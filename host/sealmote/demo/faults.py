@@ -125,14 +125,14 @@ class Stage:
         def spoil(on: bool) -> None:
             for link in self.links[str(fault.node)]:
                 if fault.delay_ms:
-                    link.up_s = link.down_s = on * fault.delay_ms / 1000
+                    link.up_s = link.down_s = fault.delay_ms / 1000 if on else 0
                 elif fault.loss_pct:
-                    link.loss = on * fault.loss_pct / 100
+                    link.loss = fault.loss_pct / 100 if on else 0
                 else:
                     link.set_outage(on)
 
-        amount = f" of {fault.delay_ms} ms" * bool(fault.delay_ms)
-        amount += f" of {fault.loss_pct} %" * bool(fault.loss_pct)
+        amount = f" of {fault.delay_ms} ms" if fault.delay_ms else ""
+        amount += f" of {fault.loss_pct} %" if fault.loss_pct else ""
         spoil(True)
         struck(f"{fault.node}: {fault.kind}{amount}")
         await self._pause(fault.lasts_s)

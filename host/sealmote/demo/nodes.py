@@ -23,7 +23,7 @@ _POLL_S = 0.1
 _PIPE_S = 0.05  # for what a frozen node has already printed to be read
 
 # 0.01 degC, 0.001 %RH and 0.1 Pa
-Values = tuple[int, int, int]
+Values = tuple[int, ...]
 
 
 class DemoNode:
@@ -100,8 +100,8 @@ class DemoNode:
     def _hear(self, line: str) -> None:
         words = line.split()[1:]
         if line.startswith(_ANNOUNCEMENT) and len(words) == 3:
-            temperature, humidity, pressure = map(int, words)
+            centi_c, milli_pct, deci_pa = map(int, words)
             # Humidity travels in steps of 0.002 %RH.
-            self.lives[-1].append((temperature, humidity + humidity % 2, pressure))
+            self.lives[-1].append((centi_c, milli_pct + milli_pct % 2, deci_pa))
         else:
             _log.info("%s: %s", self.name, line)

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from ..home.folder import Home
 from ..home.runtimes import Runtime
 from ..home.settings import Profile
+from ..lab.classic.plugin import Classic
 from ..net.mqtt import Broker
 from ..outputs.dashboard.service import dashboard
 from ..serve import hosting
-from ..support.processes import interruption
+from ..support.processes import in_background, interruption
 from .faults import staging
 from .nodes import DemoNode
 from .schedule import schedule
@@ -48,7 +49,7 @@ async def run(
             where = stage.gateway.where
             broker = Broker(settings.serve.listen, where["mqtt_port"], where["broker"])
         else:
-            host = await stack.enter_async_context(hosting(home, settings.serve))
+            host = await stack.enter_async_context(hosting(home, settings.serve, Classic))
             broker = host.broker
         url = await stack.enter_async_context(dashboard(home, broker, settings.dashboard))
         audience.tell(f"Dashboard: {url}")
@@ -58,7 +59,7 @@ async def run(
                 await asyncio.sleep(_REFRESH_S)
                 if stage:
                     stage.check()
-                if playing and playing.done():
+                if playing and playing.done() and not playing.cancelled():
                     playing.result()
                 for node in nodes.values():
                     node.is_running()
@@ -76,8 +77,9 @@ async def run(
         began = time.monotonic()
         if stage:
             faults = schedule(settings.demo.faults, list(nodes), seed, seconds)
-            playing = asyncio.create_task(stage.play(faults, nodes, seconds))
-            stack.push_async_callback(_cancel, playing)
+            playing = await stack.enter_async_context(
+                in_background(stage.play(faults, nodes, seconds))
+            )
         await watch(lambda: not seconds or time.monotonic() < began + seconds)
         await watch(lambda: bool(playing and not playing.done()))
         # A sleeping node would notice the end only at its next wake, however far off that is.
@@ -89,7 +91,8 @@ async def run(
         if stage and playing:
             stage.end()
             await asyncio.wait([playing], timeout=_INTERRUPTED_DRAIN_S)
-            await _cancel(playing)
+            playing.cancel()
+            await asyncio.wait([playing])
         await asyncio.gather(*(node.kill_when_empty(deadline) for node in nodes.values()))
         deadline = time.monotonic() + _LAST_MESSAGE_S
         classic = [nodes[name] for name in nodes if settings.nodes[name].profile is Profile.CLASSIC]
@@ -98,10 +101,3 @@ async def run(
 
     faulty = {"seed": seed if stage else None, "faults": stage.events if stage else []}
     return {"broker": broker.description} | tally.summary(nodes.values()) | faulty
-
-
-async def _cancel(task: asyncio.Task[None]) -> None:
-    task.cancel()
-    await asyncio.wait([task])
-    if not task.cancelled():
-        task.result()

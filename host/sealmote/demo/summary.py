@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..home.folder import Home
-from ..store import database, rows
+from ..store import database, latest, rows
 from ..store.status import node_statuses
+from ..support.errors import UserError
 from .nodes import DemoNode, Values
 
 _MEDIANS = (
@@ -16,7 +17,7 @@ _MEDIANS = (
     *("decrypt_us", "round_trip_us", "payload_bytes", "frame_bytes", "envelope_bytes"),
     "handshake_bytes",
 )
-_SCALES = {"temperature_c": 100, "humidity_pct": 1000, "pressure_hpa": 1000}
+_STEPS_PER_UNIT = {"temperature_c": 100, "humidity_pct": 1000, "pressure_hpa": 1000}
 
 
 class Tally:
@@ -25,7 +26,7 @@ class Tally:
     def __init__(self, home: Home) -> None:
         self._home = home
         with database.reading(home.store_file) as db:
-            (self._last_message,) = db.execute("SELECT ifnull(max(id), 0) FROM messages").fetchone()
+            self._last_message = latest.last_message(db)
         self._rejected_before = self._rejected()
 
     def summary(self, nodes: Iterable[DemoNode]) -> dict[str, Any]:
@@ -45,10 +46,10 @@ class Tally:
             stored = [row for row in everything if row["message"] > self._last_message]
         boots: dict[object, list[Values]] = {}
         for row in stored:
-            temperature, humidity, pressure = (round(row[k] * by) for k, by in _SCALES.items())
+            values = tuple(round(row[key] * steps) for key, steps in _STEPS_PER_UNIT.items())
             # A classic message names no boot.
             boot = row["profile"] != "classic" and (row["generation"], row["boot"])
-            boots.setdefault(boot, []).append((temperature, humidity, pressure))
+            boots.setdefault(boot, []).append(values)
         settings = self._home.node(node.name)
         lives = node.lives
         if settings.profile == "classic":
@@ -63,6 +64,18 @@ class Tally:
             | {"taken": node.taken, "stored": len(stored), "lost": lost, "surplus": surplus}
             | {key: _median([row[key] for row in stored]) for key in _MEDIANS}
         )
+
+
+def insist_on_exactly_once(summary: dict[str, Any]) -> None:
+    wrong = [
+        f"{node['node']} took {node['taken']} readings, with {node['lost']} not stored"
+        + (f" and {node['surplus']} stored twice or never taken" if node["surplus"] else "")
+        for node in summary["nodes"]
+        if node["lost"] or node["surplus"]
+    ]
+    if wrong:
+        seed = "" if summary["seed"] is None else f" --seed {summary['seed']}"
+        raise UserError(f"{'; '.join(wrong)}; to keep the evidence, run with{seed} --home DIR")
 
 
 def compare(lives: Sequence[list[Values]], boots: Sequence[list[Values]]) -> tuple[int, int]:

@@ -71,10 +71,10 @@ def runtimes(topology: Settings, forced: Runtime | None) -> dict[str, Runtime]:
 
 def _confined(topology: Settings) -> dict[str, object]:
     """Only these sections carry over, so that a real home's brokers and sensors are left alone."""
-    kept = topology.model_dump(
+    sections = topology.model_dump(
         mode="json", include={"prefix", "demo", "nodes"}, exclude_defaults=True
     )
-    for node in kept["nodes"].values():
+    for node in sections["nodes"].values():
         node.pop("bus", None)
     free_ports = {"serve": {"http_port": 0, "mqtt_port": 0}, "dashboard": {"port": 0}}
-    return {"format": topology.format} | free_ports | kept
+    return {"format": topology.format} | free_ports | sections

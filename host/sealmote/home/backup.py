@@ -3,9 +3,8 @@
 import dataclasses
 import os
 import shutil
-import sqlite3
 import tempfile
-from contextlib import closing, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from ..store import database
@@ -28,8 +27,9 @@ def back_up(home: Home, destination: Path) -> list[str]:
     draft = _draft_beside(destination)
     try:
         # The store goes first, so that it names no generation that the keys have not reached.
-        _copy_database(home.store_file, draft.store_file)
-        _copy_database(home.power_file, draft.power_file)
+        for source in home.store_file, home.power_file:
+            if source.exists():
+                database.copy(source, draft.folder / source.name)
         with nullcontext() if is_on_read_only_disk(home.folder) else home.editing():
             _copy_keys(home, draft)
             _copy_settings(home, draft)
@@ -56,25 +56,6 @@ def _draft_beside(destination: Path) -> Home:
 def _refuse_existing(destination: Path) -> None:
     if os.path.lexists(destination):
         raise UserError(f"{destination} exists already; name a new folder")
-
-
-def _copy_database(source: Path, target: Path) -> None:
-    if not source.exists():
-        return
-    target.touch(0o600)
-    with (
-        database.explained(source),
-        closing(database.open_for_reading(source)) as live,
-        closing(sqlite3.connect(target)) as copy,
-    ):
-        try:
-            live.backup(copy)  # in one step, from one snapshot, which holds up no writer
-        except sqlite3.OperationalError as error:
-            raise UserError(
-                f"cannot copy {source}: {error}; check the free space in {target.parent.parent}"
-            ) from None
-        if copy.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
-            raise UserError(f"{source} is damaged; keep your earlier backups, and restore one")
 
 
 def _copy_keys(home: Home, draft: Home) -> None:

@@ -1,5 +1,6 @@
 """A home: the folder that holds the settings, the keys and the store."""
 
+import difflib
 import json
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -14,7 +15,7 @@ from ..support import checked_toml
 from ..support.errors import UserError
 from ..support.files import write_private
 from .keys import Key, KeyFile
-from .settings import NODE_NAME, NODE_NAME_RULE, NodeSettings, Secrets, ServeSettings, Settings
+from .settings import NodeSettings, Secrets, ServeSettings, Settings, checked_node_name
 
 _NEW_SETTINGS = """\
 format = 1
@@ -44,6 +45,7 @@ class Home:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.settings_file = folder / "sealmote.toml"
+        self.secrets_file = folder / "secrets.toml"
         self.keys_folder = folder / "keys"
         self.store_file = folder / "store.sqlite"
         self.power_file = folder / "power.sqlite"
@@ -58,7 +60,9 @@ class Home:
         folder.mkdir(parents=True, exist_ok=True)
         home.keys_folder.mkdir(mode=0o700, exist_ok=True)
         with (folder / ".gitignore").open("a") as ignored:
-            ignored.write("\n" * bool(ignored.tell()) + "".join(f"/{n}\n" for n in _PRIVATE))
+            if ignored.tell():  # its last line may have no end
+                ignored.write("\n")
+            ignored.writelines(f"/{name}\n" for name in _PRIVATE)
         write_private(home.settings_file, settings_text)
         return home
 
@@ -81,19 +85,26 @@ class Home:
         return checked_toml.load(Settings, self.settings_file)
 
     def secrets(self) -> Secrets:
-        path = self.folder / "secrets.toml"
+        path = self.secrets_file
         return checked_toml.load(Secrets, path) if path.exists() else Secrets()
 
     def node(self, name: str) -> NodeSettings:
         nodes = self.settings().nodes
         if name not in nodes:
-            raise UserError(f"no node is called {name!r}; `sealmote node list` shows them")
+            near = difflib.get_close_matches(name.lower(), nodes, 1)
+            hint = f"did you mean {near[0]}?" if near else "`sealmote node list` shows them"
+            raise UserError(f"no node is called {name!r}; {hint}")
         return nodes[name]
 
+    def node_folder(self, name: str) -> Path:
+        """Where a node that runs on this machine has its files."""
+        return self.folder / "nodes" / name
+
     def key_path(self, name: str) -> Path:
-        if not NODE_NAME.fullmatch(name):
-            raise UserError(f"{name!r} cannot be a node's name; {NODE_NAME_RULE}")
-        return self.keys_folder / f"{name}.json"
+        try:
+            return self.keys_folder / f"{checked_node_name(name)}.json"
+        except ValueError as rule:
+            raise UserError(f"{name!r} cannot be a node's name; {rule}") from None
 
     def key_file(self, name: str) -> KeyFile:
         """A node with no file gets an empty one, which goes on from the store's generations."""

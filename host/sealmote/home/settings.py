@@ -1,16 +1,26 @@
 """What sealmote.toml and secrets.toml may hold. docs/reference/commands.md describes each key."""
 
+import ipaddress
 import re
+import unicodedata
 from collections.abc import Callable
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    WrapValidator,
+    model_validator,
+)
 
-from ..support.checked_toml import Choice, Section
+from ..support import checked_toml
+from ..support.checked_toml import Choice
 from .runtimes import Runtime
 
 NODE_NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,31}")
-NODE_NAME_RULE = "use 1 to 32 lower-case letters, digits and hyphens, with no hyphen first"
+LONGEST_INTERVAL_S = 86_400
 
 
 class Transport(Choice):
@@ -66,17 +76,33 @@ def matching(pattern: str | re.Pattern[str], rule: str) -> Callable[[str], str]:
     return checked
 
 
-def _i2c_address(given: object) -> int:
+def checked_node_name(name: str) -> str:
+    if NODE_NAME.fullmatch(name):
+        return name
+    rule = "use 1 to 32 lower-case letters, digits and hyphens, with no hyphen first"
+    unaccented = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", name.casefold()))
+    similar = "-".join(re.findall("[a-z0-9]+", unaccented))[:32]
+    raise ValueError(f"{rule}, such as {similar}" if similar else rule)
+
+
+def _ipv6_or_host(value: object, as_host: Callable[[object], str]) -> str:
+    try:
+        return str(ipaddress.IPv6Address(str(value).strip("[]")))
+    except ValueError:
+        return as_host(value)
+
+
+def _i2c_address(value: object) -> int:
     """TOML reads 0x76 as a number. It may also be in quotes."""
     for address in (0x76, 0x77):
-        if str(given).strip().lower() in (str(address), hex(address)):
+        if str(value).strip().lower() in (str(address), hex(address)):
             return address
     raise ValueError("a BME280 answers at 0x76 or 0x77; give one of those")
 
 
-def _pin(given: object) -> int | str:
+def _pin(value: object) -> int | str:
     """A label stays as it is, since it means another GPIO on the boards of other chips."""
-    text = str(given).strip().upper()
+    text = str(value).strip().upper()
     if text in _ESP8266_LABELS:
         return text
     number = re.fullmatch(r"(?:GPIO|IO)? ?(\d+)(?:\.0)?", text)
@@ -85,7 +111,7 @@ def _pin(given: object) -> int | str:
     return int(number[1])
 
 
-NodeName = Annotated[str, AfterValidator(matching(NODE_NAME, NODE_NAME_RULE))]
+NodeName = Annotated[str, AfterValidator(checked_node_name)]
 # The lengths keep a node's description and its MQTT packets within their buffers.
 Host = Annotated[
     str,
@@ -109,6 +135,19 @@ Port = Annotated[int, Field(ge=0, le=65535)]
 Pin = Annotated[int | str, BeforeValidator(_pin)] | None
 
 
+class Section(checked_toml.Section):
+    @classmethod
+    def hint(cls, key: str) -> str:
+        """Points to another table or file, if the key belongs to just one."""
+        if cls is not Secrets and "password" in key:
+            names = [key] if key in Secrets.model_fields else list(Secrets.model_fields)[1:]
+            return f"passwords go in secrets.toml, as {' or '.join(names)}"
+        places = [place for place, table in _PLACES.items() if key in table.model_fields]
+        if len(places) == 1:
+            return f"it goes {places[0]} in sealmote.toml"
+        return super().hint(key)
+
+
 class Pins(Section):
     """GPIO numbers or labels. Those left out are the board's defaults."""
 
@@ -120,8 +159,8 @@ class Pins(Section):
     cs: Pin = None
 
     def numbers(self) -> dict[str, int]:
-        given = self.model_dump(exclude_none=True)
-        return {role: _ESP8266_LABELS.get(pin, pin) for role, pin in given.items()}
+        pins = self.model_dump(exclude_none=True)
+        return {role: _ESP8266_LABELS.get(pin, pin) for role, pin in pins.items()}
 
 
 class NodeSettings(Section):
@@ -131,7 +170,7 @@ class NodeSettings(Section):
     agreement: Agreement = Agreement.STATIC
     curve: Curve = Curve.X25519
     cipher: Cipher = Cipher.CHACHA20
-    interval_s: float = Field(10, ge=0, le=86_400)
+    interval_s: float = Field(10, ge=0, le=LONGEST_INTERVAL_S)
     backlog: int = Field(256, ge=1, le=65_535)
     temperature_offset_c: float = Field(0, ge=-20, le=20)
     deep_sleep: bool = False
@@ -161,7 +200,7 @@ class ServeSettings(Section):
 
 
 class _BrokerAddress(Section):
-    host: Host
+    host: Annotated[Host, WrapValidator(_ipv6_or_host)]
     port: int = Field(1883, ge=1, le=65535)
     username: str | None = Field(None, max_length=64)
     tls: bool = False
@@ -185,6 +224,12 @@ class BrokerSettings(_BrokerAddress):
     node_host: Host | None = None
     node_port: int | None = Field(default=None, ge=1, le=65535)
     node_username: str | None = Field(default=None, max_length=64)
+
+    @model_validator(mode="after")
+    def _nodes_can_dial(self) -> Self:
+        if ":" in self.host and not self.node_host:
+            raise ValueError("nodes have no IPv6; add node_host, with an IPv4 address or a name")
+        return self
 
 
 class StoreSettings(Section):
@@ -249,6 +294,9 @@ class Settings(Section):
     demo: DemoSettings = DemoSettings()
     nodes: dict[NodeName, NodeSettings] = Field(default_factory=dict)
 
+    def lab_nodes(self) -> set[str]:
+        return {name for name, node in self.nodes.items() if node.lab}
+
 
 class Secrets(Section):
     format: Literal[1] = 1
@@ -257,3 +305,12 @@ class Secrets(Section):
     node_broker_password: SecretStr | None = None
     home_assistant_password: SecretStr | None = None
     dashboard_password: SecretStr | None = None
+
+
+_PLACES: dict[str, type[Section]] = {"at the top": Settings, "under [nodes.NAME]": NodeSettings}
+_PLACES |= {
+    f"under [{name}]": table
+    for name, field in Settings.model_fields.items()
+    for table in get_args(field.annotation) or [field.annotation]
+    if name != "nodes" and isinstance(table, type) and issubclass(table, Section)
+}

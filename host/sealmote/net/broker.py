@@ -90,14 +90,11 @@ async def _mosquitto(program: str, address: str, port: int) -> AsyncIterator[str
                 await asyncio.sleep(_RESTART_PAUSE_S)
                 process = await start()
 
-        keeper = None
         try:
             await _await_listening(process, local_address(address), port)
-            keeper = asyncio.create_task(keep_running())
-            yield f"mosquitto {version[1]}" if version else "mosquitto"
+            async with processes.in_background(keep_running()):
+                yield f"mosquitto {version[1]}" if version else "mosquitto"
         finally:
-            if keeper:
-                keeper.cancel()
             await processes.end(process)
 
 

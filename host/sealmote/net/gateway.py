@@ -2,10 +2,11 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from sealnode.protocol import frames
 
@@ -30,11 +31,13 @@ class Gateway:
 
     @asynccontextmanager
     async def serving(
-        self, sock: socket.socket, other_routes: Iterable[web.RouteDef] = ()
+        self, sock: socket.socket, other_protocol: Handler | None = None
     ) -> AsyncIterator[None]:
+        """`other_protocol` answers for every path of the form /ACTION/ID."""
         app = web.Application()
         app.router.add_post(f"/v1/nodes/{{node:{NODE_NAME.pattern}}}", self._post)
-        app.add_routes(other_routes)
+        if other_protocol:
+            app.router.add_route("*", "/{action}/{id:[A-Za-z0-9_-]{1,64}}", other_protocol)
         app.on_response_prepare.append(_trim_headers)
         most = min(_MOST_CONNECTIONS, raise_file_limit() // 2)
         async with self._connection, admitting(app, sock, most, Client, _LONGEST_HEADER_BYTES):

@@ -58,7 +58,7 @@ class Broker:
         )
 
     def __str__(self) -> str:
-        return f"{self.host}:{self.port}"
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
 
 
 def new_client(broker: Broker, role: str) -> Client:
@@ -163,7 +163,8 @@ class Connection:
         self._client.loop_start()
         self._answered.wait(_FIRST_ANSWER_S)
         if not self._subscribed:
-            cause = self._refusal or "does not answer in MQTT" + " without tls" * (not broker.tls)
+            hint = "" if broker.tls else " without tls"
+            cause = self._refusal or f"does not answer in MQTT{hint}"
             self._close()
             raise UserError(
                 f"the broker at {broker} {cause};"

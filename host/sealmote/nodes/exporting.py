@@ -77,8 +77,8 @@ def _settings(home: Home, name: str, address: str | None) -> dict[str, Any]:
 def _fill(small: Home, home: Home, name: str, key: Key) -> None:
     if (broker := nodes_broker(home)) and broker.password:
         secrets = {"broker_password": broker.password}
-        write_private(small.folder / "secrets.toml", tomlkit.dumps(secrets))
-    workplace = small.folder / "nodes" / name
+        write_private(small.secrets_file, tomlkit.dumps(secrets))
+    workplace = small.node_folder(name)
     workplace.mkdir(mode=0o700, parents=True)
     fresh = counters.encode(boot=0, reserved=0)
     write_private(workplace / counters.file_name(key.generation), fresh)

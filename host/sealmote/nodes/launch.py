@@ -3,10 +3,12 @@
 import asyncio
 import dataclasses
 import json
+import logging
 import os
 import subprocess
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +55,7 @@ def prepare(
     node = home.node(name)
     if not limits.replay:
         _check_bus(name, node, runtime)
-    folder = home.folder.resolve() / "nodes" / name
+    folder = home.node_folder(name).resolve()
     folder.parent.mkdir(mode=0o700, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
     if limits.replay:
@@ -80,6 +82,27 @@ def prepare(
     if runtime is Runtime.ESP32:
         files += _write_library(folder, packing.extras_for(node.lab, simulated=True))
     return folder, _emulator(runtime, *files)
+
+
+async def run(home: Home, name: str, runtime: Runtime, limits: Limits) -> dict[str, Any]:
+    """Returns the node's own summary, which is empty after a Ctrl-C."""
+    log = partial(logging.getLogger(__name__).info, "%s: %s", name)
+    with processes.interruption() as interrupted:
+        async with running(home, name, runtime, limits, log) as node:
+            log(f"running on {runtime}; Ctrl-C stops it")
+            await asyncio.wait([node, interrupted], return_when=asyncio.FIRST_COMPLETED)
+            if node.done():
+                return node.result()
+            log("stopped; as in a power cut, readings that were not yet stored are lost")
+            return {}
+
+
+def insist_on_delivery(name: str, summary: Mapping[str, Any]) -> None:
+    if undelivered := summary.get("held", 0) + summary.get("dropped", 0):
+        raise UserError(
+            f"{undelivered} of {name}'s {summary['taken']} readings were not stored;"
+            " check that `sealmote serve` is running"
+        )
 
 
 @asynccontextmanager
@@ -181,14 +204,16 @@ def _claim_key(home: Home, name: str, runtime: Runtime, folder: Path) -> Key:
         key = key_file.keys[-1]
         if any(each.holder == "board" for each in key_file.keys):
             raise UserError(f"{name}'s key is on a board; enrol another node to run here")
-        kept = folder / (_FLASH if emulated else counters.file_name(key.generation))
+        counters_path = folder / (_FLASH if emulated else counters.file_name(key.generation))
         if key.holder == CARRIED:
             if emulated:
                 raise UserError(f"{name} was exported to run on this machine; drop --runtime")
-            if not kept.exists():
-                raise UserError(f"{kept} is missing; export {name} again from the observer's home")
+            if not counters_path.exists():
+                raise UserError(
+                    f"{counters_path} is missing; export {name} again from the observer's home"
+                )
             return key
-        if key.holder == holder and kept.exists():
+        if key.holder == holder and counters_path.exists():
             return key
 
         key = home.unused_key(name)

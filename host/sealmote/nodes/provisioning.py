@@ -94,5 +94,7 @@ def nodes_broker(home: Home, address: str | None = None) -> Broker | None:
     if not username and not section.tls:
         username, password = section.username, passwords.broker_password
     secret = password.get_secret_value() if username and password else None
-    host = from_elsewhere(section.node_host or section.host, address) if address else section.host
+    host = section.host
+    if address or ":" in host:  # no node has IPv6
+        host = from_elsewhere(section.node_host or host, address)
     return Broker(host, port, "outside", username, secret)

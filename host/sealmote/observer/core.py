@@ -4,16 +4,15 @@ import json
 import logging
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from sealnode.protocol import frames
 from sealnode.protocol.frames import Rejected
 from sealnode.protocol.receiver import Delivery
 
 from ..home.folder import Home
-from ..lab.classic import recorder
 from ..store.writer import Boot, Message, Setup, Writer
 from ..support.clocks import stopwatch_us, wall_clock_us
 from . import cells, envelopes
@@ -36,6 +35,16 @@ class Arrival(NamedTuple):
         return Arrival(node, frame, wall_clock_us(), stopwatch_us())
 
 
+class OtherProtocol(Protocol):
+    """Readings that come in another way than frames, and are stored in the same commits."""
+
+    def verify(
+        self, peers: Mapping[str, Peer], reject: Callable[[str, str, int], None]
+    ) -> list[Any]: ...
+
+    def record(self, accepted: list[Any]) -> None: ...
+
+
 class _Accepted(NamedTuple):
     arrival: Arrival
     peer: Peer
@@ -47,18 +56,13 @@ class Observer:
     """`reply(node, frame)` sends a frame down. One thread at a time may use an observer."""
 
     def __init__(
-        self,
-        home: Home,
-        store: Writer,
-        prefix: str,
-        reply: Callable[[str, bytes], None],
-        classic: recorder.Recorder | None = None,
+        self, home: Home, store: Writer, prefix: str, reply: Callable[[str, bytes], None]
     ) -> None:
-        self._store = store
+        self.store = store
         self._roster = Roster(home, store.newest_session)
         self._prefix = prefix
         self._reply = reply
-        self._classic = classic
+        self.other_protocol: OtherProtocol | None = None  # any thread may set it, once
         self._rejections: Counter[tuple[str, str]] = Counter()
         self._stragglers = Stragglers()
         self._tally_at_us = 0
@@ -72,7 +76,8 @@ class Observer:
         """One commit covers all the frames. Call it every second even with none."""
         now_us = stopwatch_us()
         self._roster.refresh(now_us // 1000)
-        classic = self._classic.verify(self._roster.peers, self.reject) if self._classic else []
+        other = self.other_protocol
+        others = other.verify(self._roster.peers, self.reject) if other else []
         accepted = []
         for arrival in arrivals:
             try:
@@ -83,9 +88,9 @@ class Observer:
                 self.reject(arrival.node, rejection.args[0])
         for node, count in self._stragglers.overdue(now_us, last).items():
             self.reject(node, "unknown_session", count)
-        if accepted or classic or (self._rejections and (last or now_us >= self._tally_at_us)):
+        if accepted or others or (self._rejections and (last or now_us >= self._tally_at_us)):
             self._tally_at_us = now_us + _TALLY_US
-            self._commit(accepted, classic)
+            self._commit(accepted, others)
 
     def _verify(self, arrival: Arrival) -> _Accepted | None:
         peer = self._roster.peers.get(arrival.node)
@@ -107,7 +112,7 @@ class Observer:
                 if kind != frames.HELLO:
                     delivery = receiver.consume_data(arrival.frame)
                     return _Accepted(arrival, peer, generation, delivery)
-                knows = partial(self._store.is_described, arrival.node, generation, profile)
+                knows = partial(self.store.is_described, arrival.node, generation, profile)
                 welcome = receiver.consume_hello(arrival.frame, arrival.received_us // 1000, knows)
             except Rejected as rejection:
                 causes.append(rejection.args[0])
@@ -121,17 +126,17 @@ class Observer:
         # The key that came nearest to accepting it says the most.
         raise Rejected(min(causes, key=lambda c: ("unknown_session", "bad_tag").count(c)))
 
-    def _commit(self, accepted: list[_Accepted], classic: list[recorder.Accepted]) -> None:
+    def _commit(self, accepted: list[_Accepted], others: list[Any]) -> None:
         try:
-            with self._store.transaction():
+            with self.store.transaction():
                 if self._store_fault:
-                    self._store.trials.interrupt_all(
+                    self.store.trials.interrupt_all(
                         "the store could not be written", wall_clock_us()
                     )
-                if self._classic:
-                    self._classic.record(classic)
+                if self.other_protocol:
+                    self.other_protocol.record(others)
                 answers = [self._record(*each) for each in accepted]
-                self._store.add_rejections(self._rejections, wall_clock_us())
+                self.store.add_rejections(self._rejections, wall_clock_us())
         except sqlite3.OperationalError as error:
             if str(error) != self._store_fault:
                 self._store_fault = str(error)
@@ -150,7 +155,7 @@ class Observer:
     def _record(
         self, arrival: Arrival, peer: Peer, generation: int, delivery: Delivery
     ) -> tuple[bytes, Exchange]:
-        store, session, contents = self._store, delivery.session, delivery.contents
+        store, session, contents = self.store, delivery.session, delivery.contents
         node, sealed = arrival.node, session.profile == "sealed"
         if sealed:
             store.note_session(node, generation, session.number)
@@ -216,7 +221,7 @@ class Observer:
             boot.about,
         )
         readings = [
-            (None if age_ms is None else arrival.received_at - 1000 * age_ms, celsius, wet, pascals)
-            for age_ms, celsius, wet, pascals in contents.readings
+            (None if age_ms is None else arrival.received_at - 1000 * age_ms, *values)
+            for age_ms, *values in contents.readings
         ]
-        return self._store.add_message(boot, setup, message, readings)
+        return self.store.add_message(boot, setup, message, readings)

@@ -13,9 +13,6 @@ from sealnode import VERSION
 from sealnode.protocol.frames import MAX_DATA_BYTES
 
 from ..home.folder import Home
-from ..lab.classic.collector import collecting
-from ..lab.classic.lab import Lab
-from ..lab.classic.recorder import Recorder
 from ..net.mqtt import Broker, Connection
 from ..store import database
 from ..store.writer import Writer
@@ -68,13 +65,9 @@ def _work(observer: Observer, inbox: _Inbox, stop: threading.Event) -> None:
 
 @asynccontextmanager
 async def observing(
-    home: Home,
-    prefix: str,
-    broker: Broker,
-    gateway: Callable[[], str],
-    prepare: Callable[[Writer], None] | None = None,
-) -> AsyncIterator[asyncio.Task[None]]:
-    """Yields the worker, which ends early only if it fails. The caller holds the home's lock."""
+    home: Home, prefix: str, broker: Broker, prepare: Callable[[Writer], None] | None = None
+) -> AsyncIterator[tuple[Observer, asyncio.Task[None]]]:
+    """Yields it and its worker, which ends early only if it fails. The caller holds the lock."""
     sealcrypto.selftest()  # which also keeps OpenSSL's start-up out of the first timings
     inbox, stop = _Inbox(), threading.Event()
     with database.explained(home.store_file):
@@ -86,13 +79,10 @@ async def observing(
                 with store.transaction():
                     prepare(store)
             async with Connection(broker, prefix, "up", inbox.put) as connection:
-                lab = Lab(home)
-                classic = Recorder(store, lab)
-                observer = Observer(home, store, prefix, connection.publish, classic)
+                observer = Observer(home, store, prefix, connection.publish)
                 worker = asyncio.create_task(asyncio.to_thread(_work, observer, inbox, stop))
                 try:
-                    async with collecting(lab, classic, broker, prefix, gateway):
-                        yield worker
+                    yield observer, worker
                 finally:
                     stop.set()
                     await worker

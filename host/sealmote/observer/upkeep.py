@@ -9,23 +9,33 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, closing
 
 from ..home.folder import Home
-from ..home.liveness import Attendance
+from ..home.liveness import LivenessLog
+from ..home.settings import Part, Secrets
+from ..home.watcher import watched_settings
 from ..store import database, retention
+from ..support.clocks import wall_clock_us
 from ..support.errors import UserError
+from ..support.watched import Watched
 
 _log = logging.getLogger(__name__)
-_ATTENDANCE_S = 10
+# What `serve` reads only when it starts.
+_SETTINGS_AT_START = ("prefix", "serve", "broker", "home_assistant", "dashboard")
+_SECRETS_AT_START = ("broker_password", "home_assistant_password", "dashboard_password")
+_SETTINGS_S = 1
+_LIVENESS_S = 10
 _RETENTION_S = 3600
 _PAUSE_S = 0.02  # between deletions, which leaves the store to the observer most of the time
 
 
 @asynccontextmanager
-async def upkeep(home: Home) -> AsyncIterator[None]:
-    stop, attendance = threading.Event(), Attendance(home)
-    chores = [
-        ("watch for silent nodes", _ATTENDANCE_S, lambda: attendance.check(time.monotonic())),
-        ("delete old readings", _RETENTION_S, lambda: _prune(home, stop)),
-    ]
+async def upkeep(home: Home, only: Part | None) -> AsyncIterator[None]:
+    stop, liveness = threading.Event(), LivenessLog(home)
+    chores = [("watch the settings", _SETTINGS_S, _restart_reminder(home))]
+    if only is not Part.GATEWAY:
+        chores += [
+            ("watch for silent nodes", _LIVENESS_S, lambda: liveness.check(time.monotonic())),
+            ("delete old readings", _RETENTION_S, lambda: _prune(home, stop)),
+        ]
     threads = [threading.Thread(target=_repeat, args=(stop, *chore)) for chore in chores]
     for thread in threads:
         thread.start()
@@ -49,14 +59,30 @@ def _repeat(stop: threading.Event, what: str, every_s: float, chore: Callable[[]
         stop.wait(every_s)
 
 
+def _restart_reminder(home: Home) -> Callable[[], None]:
+    settings, secrets = watched_settings(home), Watched(home.secrets_file, home.secrets, Secrets())
+
+    def read() -> dict[str, object]:
+        values = vars(settings.current()) | vars(secrets.current())
+        return {key: values[key] for key in (*_SETTINGS_AT_START, *_SECRETS_AT_START)}
+
+    in_force, seen = read(), read()
+
+    def remind() -> None:
+        for key, value in read().items():
+            if value not in (seen[key], in_force[key]):
+                _log.warning("%s has changed, and takes effect when you restart `serve`", key)
+            seen[key] = value
+
+    return remind
+
+
 def _prune(home: Home, stop: threading.Event) -> None:
     if not (days := home.settings().store.retention_days):
         return
     deleted = 0
     with closing(database.open_for_writing(home.store_file)) as db:
-        # No waiting for the disk under the lock: a deletion that a power cut undoes is done again.
-        db.execute("PRAGMA synchronous = NORMAL")
-        for readings in retention.prune(db, days, time.time_ns() // 1000):
+        for readings in retention.prune(db, days, wall_clock_us()):
             deleted += readings
             if stop.wait(_PAUSE_S):
                 break

@@ -4,13 +4,16 @@ import csv
 import json
 import re
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import TextIO
 
-from ..store.rows import COLUMNS
+from ..home.folder import Home
+from ..store import database, latest
+from ..store.rows import COLUMNS, select
 from ..support.checked_toml import Choice
 from ..support.errors import UserError
 
@@ -25,6 +28,25 @@ class Format(Choice):
     CSV = "csv"
     JSONL = "jsonl"
     PARQUET = "parquet"
+
+
+_BY_SUFFIX = {".jsonl": Format.JSONL, ".ndjson": Format.JSONL, ".parquet": Format.PARQUET}
+
+
+def export_readings(home: Home, node: str | None, form: Format | None, path: Path | None) -> None:
+    """With no `path`, to standard output. With no `form`, in the one that the path names."""
+    form = form or _BY_SUFFIX.get(path.suffix.lower() if path else "", Format.CSV)
+    if form is Format.PARQUET and not path:
+        raise UserError("Parquet goes to a file; add --output FILE.parquet")
+    if path and home.owns(path):
+        raise UserError(f"{path} is one of the home's own files; choose another --output")
+    with database.reading(home.store_file) as db:
+        if node and not latest.has_heard(db, node):
+            home.node(node)
+        if path:
+            write_file(select(db, node), form, path)
+        else:
+            write_text(select(db, node), form, sys.stdout)
 
 
 def write_text(rows: sqlite3.Cursor, form: Format, out: TextIO) -> None:

@@ -18,5 +18,5 @@ def description(column: str | None) -> str | None:
     """The text that `join` was given."""
     if not column or FREE_SYSTEM not in column:
         return column
-    kept = {key: value for key, value in json.loads(column).items() if key != FREE_SYSTEM}
-    return json.dumps(kept, sort_keys=True)
+    fields = {key: value for key, value in json.loads(column).items() if key != FREE_SYSTEM}
+    return json.dumps(fields, sort_keys=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib import resources
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..support.errors import UserError
 from ..support.files import is_on_read_only_disk
@@ -67,6 +67,35 @@ def reading(path: Path, layout: Layout = _READINGS) -> Iterator[sqlite3.Connecti
         with closing(sqlite3.connect(":memory:")) as db:
             _create(db, layout)
             yield db
+
+
+def into(table: str, *columns: str) -> str:
+    """What follows INSERT or REPLACE, with a parameter for each column."""
+    return f"INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' for _ in columns)})"
+
+
+def named_rows(db: sqlite3.Connection, query: str, values: Any = ()) -> Iterator[dict[str, Any]]:
+    cursor = db.execute(query, values)
+    names = [column[0] for column in cursor.description]
+    return (dict(zip(names, row, strict=True)) for row in cursor)
+
+
+def copy(source: Path, target: Path) -> None:
+    """In one step, from one snapshot, which holds up no writer."""
+    target.touch(0o600)
+    with (
+        explained(source),
+        closing(open_for_reading(source)) as live,
+        closing(sqlite3.connect(target)) as copied,
+    ):
+        try:
+            live.backup(copied)
+        except sqlite3.OperationalError as error:
+            raise UserError(
+                f"cannot copy {source}: {error}; check the free space in {target.parent.parent}"
+            ) from None
+        if copied.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            raise UserError(f"{source} is damaged; keep your earlier backups, and restore one")
 
 
 def highest_generation(path: Path, node: str) -> int:

@@ -3,6 +3,7 @@
 import sqlite3
 from typing import Any
 
+from .database import named_rows
 from .trials import Cell
 
 _TRIALS = f"""
@@ -11,6 +12,17 @@ SELECT node, block, state, cause, duration_ms, started_at, ended_at, taken,
     {", ".join(Cell._fields)}
 FROM trials t JOIN cells c ON c.id = cell_id WHERE experiment_id = ? ORDER BY node, block, t.id
 """
+_UNFINISHED = """
+SELECT e.name FROM trials t JOIN cells c ON c.id = cell_id
+JOIN experiments e ON e.id = experiment_id WHERE state IN ('waiting', 'running')
+ORDER BY state = 'running' DESC, e.id DESC LIMIT 1
+"""
+
+
+def of_unfinished(db: sqlite3.Connection, now: int) -> dict[str, Any] | None:
+    """The progress of the experiment that runs, or else of the newest that has trials left."""
+    found = db.execute(_UNFINISHED).fetchone()
+    return progress(db, found[0], now) if found else None
 
 
 def progress(db: sqlite3.Connection, name: str, now: int) -> dict[str, Any] | None:
@@ -18,10 +30,8 @@ def progress(db: sqlite3.Connection, name: str, now: int) -> dict[str, Any] | No
     found = db.execute("SELECT id FROM experiments WHERE name = ?", (name,)).fetchone()
     if not found:
         return None
-    cursor = db.cursor()
-    cursor.row_factory = sqlite3.Row
-    by_node: dict[str, list[sqlite3.Row]] = {}
-    for trial in cursor.execute(_TRIALS, found):
+    by_node: dict[str, list[dict[str, Any]]] = {}
+    for trial in named_rows(db, _TRIALS, found):
         by_node.setdefault(trial["node"], []).append(trial)
     nodes = [{"node": node} | _of_node(trials, now) for node, trials in by_node.items()]
     return {
@@ -32,8 +42,8 @@ def progress(db: sqlite3.Connection, name: str, now: int) -> dict[str, Any] | No
     }
 
 
-def _of_node(trials: list[sqlite3.Row], now: int) -> dict[str, Any]:
-    def those(*states: str) -> list[sqlite3.Row]:
+def _of_node(trials: list[dict[str, Any]], now: int) -> dict[str, Any]:
+    def those(*states: str) -> list[dict[str, Any]]:
         return [trial for trial in trials if trial["state"] in states]
 
     done, left = those("done"), those("running") + those("waiting")

@@ -65,27 +65,29 @@ def prune(db: sqlite3.Connection, days: int, now: int) -> Iterator[int]:
 
     Experiments and the `generations` table, which refuses replays, are never touched.
     """
+    # No waiting for the disk under the lock: a deletion that a power cut undoes is done again.
+    db.execute("PRAGMA synchronous = NORMAL")
     horizon = _horizon(db, days * _DAY_US, now)
     if not horizon:
         return
-    spared: defaultdict[int, list[int]] = defaultdict(list)  # messages, by boot
+    still_needed: defaultdict[int, list[int]] = defaultdict(list)  # messages, by boot
     runs_in_use: set[int] = set()
     after = 0
     while rows := db.execute(_MESSAGES, (after, horizon.message, _ROWS_AT_ONCE)).fetchall():
-        doomed, size = [], 0
+        to_delete, size = [], 0
         for after, boot, first, count, run, in_trial, may_return in rows:
             if in_trial or may_return:
                 runs_in_use.add(run)
                 if not in_trial:
-                    spared[boot].append(after)
+                    still_needed[boot].append(after)
                 continue
-            doomed.append({"id": after, "boot": boot, "first": first, "count": count})
+            to_delete.append({"id": after, "boot": boot, "first": first, "count": count})
             if (size := size + count) >= _ROWS_AT_ONCE:
                 break
-        yield _delete_messages(db, doomed) if doomed else 0
+        yield _delete_messages(db, to_delete) if to_delete else 0
     yield from _thin_health(db, horizon)
     for (boot,) in db.execute(_FINISHED_BOOTS, horizon._asdict()).fetchall():
-        yield _fold(db, boot, spared[boot])
+        yield _fold(db, boot, still_needed[boot])
     for (run,) in db.execute("SELECT id FROM runs WHERE id < ?", (horizon.run,)).fetchall():
         if run not in runs_in_use:
             db.execute("DELETE FROM runs WHERE id = ?", (run,))

@@ -21,6 +21,13 @@ def _about(*names: str) -> list[Column]:
 
 
 SETTINGS = ("profile", "transport", "agreement", "curve", "cipher")
+# Of the reading `r`, in the units of their names.
+VALUES = {
+    "temperature_c": "r.temperature / 100.0",
+    "humidity_pct": "r.humidity / 1000.0",
+    "pressure_hpa": "r.pressure / 1000.0",
+}
+NAMED_VALUES = ", ".join(f"{source} AS {name}" for name, source in VALUES.items())
 _ISO_TIME = (
     "strftime('%Y-%m-%dT%H:%M:%S', r.taken_at / 1000000, 'unixepoch')"
     " || printf('.%03dZ', r.taken_at / 1000 % 1000)"
@@ -33,9 +40,7 @@ COLUMNS = [
     Column("boot", int, "b.boot"),
     Column("seq", int, "r.seq"),
     Column("time", str, _ISO_TIME),
-    Column("temperature_c", float, "r.temperature / 100.0"),
-    Column("humidity_pct", float, "r.humidity / 1000.0"),
-    Column("pressure_hpa", float, "r.pressure / 1000.0"),
+    *(Column(name, float, source) for name, source in VALUES.items()),
     *(Column(name, str, f"s.{name}") for name in SETTINGS),
     *_about("runtime", "sensor", "backend", "firmware"),
     Column("message", int, "m.id"),

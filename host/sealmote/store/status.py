@@ -5,6 +5,7 @@ import sqlite3
 from dataclasses import dataclass, field, replace
 
 from .about import FREE_SYSTEM
+from .rows import NAMED_VALUES
 
 
 @dataclass
@@ -27,11 +28,9 @@ class NodeStatus:
     rejected: dict[str, int] = field(default_factory=dict)
 
 
-_BOOTS = """
+_BOOTS = f"""
 SELECT b.id, b.node, b.profile, b.about, b.started, b.stored, b.last_message,
-    r.seq + 1 AS delivered, m.received_at,
-    r.temperature / 100.0 AS temperature, r.humidity / 1000.0 AS humidity,
-    r.pressure / 1000.0 AS pressure,
+    r.seq + 1 AS delivered, m.received_at, {NAMED_VALUES},
     h.received_at AS health_at, h.taken, h.held, h.dropped, h.free_heap_bytes, h.signal_dbm
 FROM boots b
 LEFT JOIN messages m ON m.id = b.last_message
@@ -104,6 +103,6 @@ def _add_boot(status: NodeStatus, boot: sqlite3.Row) -> None:
     free_system = about.get(FREE_SYSTEM)  # a node's own description could put text here
     status.free_system_bytes = free_system if isinstance(free_system, int) else None
     if boot["delivered"]:
-        status.temperature_c = boot["temperature"]
-        status.humidity_pct = boot["humidity"]
-        status.pressure_hpa = boot["pressure"]
+        status.temperature_c = boot["temperature_c"]
+        status.humidity_pct = boot["humidity_pct"]
+        status.pressure_hpa = boot["pressure_hpa"]

@@ -4,6 +4,8 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from .database import into
+
 _MOST_FAILURES = 3  # of one cell in one block, before a node gives that cell up
 _WITH_ITS_BLOCK = "its block was interrupted"
 
@@ -54,10 +56,9 @@ class Trials:
     ) -> int:
         """`header` is name, plan, seed, version and start. `order` gives node, block and cell."""
         db = self._db
-        query = "INSERT INTO experiments (name, plan, seed, version, started_at) VALUES (?,?,?,?,?)"
+        query = "INSERT " + into("experiments", "name", "plan", "seed", "version", "started_at")
         experiment = db.execute(query, header)
-        columns, marks = ", ".join(Cell._fields), ", ?" * len(Cell._fields)
-        query = f"INSERT INTO cells (experiment_id, {columns}) VALUES (?{marks})"
+        query = "INSERT " + into("cells", "experiment_id", *Cell._fields)
         ids = [db.execute(query, (experiment.lastrowid, *cell)).lastrowid for cell in cells]
         db.executemany(
             "INSERT INTO trials (node, block, cell_id, warmup_ms, duration_ms) VALUES (?,?,?,?,?)",

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from . import database
 from .about import description, join
+from .database import into
 from .trials import Trials
 
 # Taken at, 0.01 degC, 0.001 %RH, 0.1 Pa
-Reading = tuple[int | None, int | None, int | None, int | None]
+Reading = tuple[int | None, ...]
 
 
 class Setup(NamedTuple):
@@ -57,15 +58,16 @@ class Boot:
     free_system_bytes: int | None = None
 
 
-_ADD_MESSAGE = (
-    f"INSERT INTO messages (run_id, boot_id, setup_id, {', '.join(Message._fields)})"
-    f" VALUES (?, ?, ?{', ?' * len(Message._fields)})"
+_ADD_MESSAGE = "INSERT " + into("messages", "run_id", "boot_id", "setup_id", *Message._fields)
+_ADD_READING = "INSERT OR IGNORE " + into(
+    "readings", "boot_id", "seq", "message_id", "taken_at", "temperature", "humidity", "pressure"
+)
+_ADD_HEALTH = "REPLACE " + into(
+    "health", "boot_id", "received_at", "taken", "dropped", "held", "free_heap_bytes", "signal_dbm"
 )
 _ADD_TIMINGS = f"UPDATE messages SET {' = ?, '.join(Timings._fields)} = ? WHERE id = ?"
 _FIND_SETUP = f"SELECT id FROM setups WHERE {' IS ? AND '.join(Setup._fields)} IS ?"
-_ADD_SETUP = (
-    f"INSERT INTO setups ({', '.join(Setup._fields)}) VALUES (?{', ?' * (len(Setup._fields) - 1)})"
-)
+_ADD_SETUP = "INSERT " + into("setups", *Setup._fields)
 _REMEMBERED_SETUPS = 4096
 
 
@@ -110,9 +112,8 @@ class Writer:
 
     def note_session(self, node: str, generation: int, session: int) -> None:
         if self._sessions.get(node) != (generation, session):
-            self._db.execute(
-                "REPLACE INTO generations VALUES (?, ?, ?)", (node, generation, session)
-            )
+            query = "REPLACE INTO generations (node, generation, session) VALUES (?, ?, ?)"
+            self._db.execute(query, (node, generation, session))
             self._sessions[node] = generation, session
 
     def is_described(self, node: str, generation: int, profile: str, number: int) -> bool:
@@ -125,9 +126,7 @@ class Writer:
         name = generation, number, profile
         boot = self._find_boot(node, name)
         if not boot:
-            query = (
-                "INSERT INTO boots (node, generation, boot, profile, trial_id) VALUES (?,?,?,?,?)"
-            )
+            query = "INSERT " + into("boots", "node", "generation", "boot", "profile", "trial_id")
             boot = Boot(self._insert(query, (node, *name, trial_id)), name, None)
         self._boots[node] = boot
         return boot
@@ -160,8 +159,7 @@ class Writer:
         self._db.execute("UPDATE boots SET started = ? WHERE id = ?", (cause, boot.id))
 
     def add_health(self, boot: Boot, received_at: int, health: Iterable[int | None]) -> None:
-        query = "REPLACE INTO health VALUES (?, ?, ?, ?, ?, ?, ?)"
-        self._db.execute(query, (boot.id, received_at, *health))
+        self._db.execute(_ADD_HEALTH, (boot.id, received_at, *health))
 
     def add_message(
         self, boot: Boot, setup: Setup, message: Message, readings: Iterable[Reading]
@@ -169,7 +167,7 @@ class Writer:
         """Stores those readings that are new, and returns the message's id."""
         message_id = self._insert(_ADD_MESSAGE, (self._run, boot.id, self._setup(setup), *message))
         added = self._db.executemany(
-            "INSERT OR IGNORE INTO readings VALUES (?, ?, ?, ?, ?, ?, ?)",
+            _ADD_READING,
             [
                 (boot.id, seq, message_id, *reading)
                 for seq, reading in enumerate(readings, message.first_seq)
@@ -187,7 +185,8 @@ class Writer:
     def add_rejections(self, counts: Mapping[tuple[str, str], int], now: int) -> None:
         """`counts` is by node and cause."""
         self._db.executemany(
-            "INSERT INTO rejections VALUES (?, ?, ?, ?) ON CONFLICT (node, cause)"
+            f"INSERT {into('rejections', 'node', 'cause', 'frames', 'last_at')}"
+            " ON CONFLICT (node, cause)"
             " DO UPDATE SET frames = frames + excluded.frames, last_at = excluded.last_at",
             [(node, cause, count, now) for (node, cause), count in counts.items()],
         )

@@ -1,7 +1,9 @@
 """TOML files checked against a model, with each fault given as one line that names its key."""
 
 import difflib
+import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from enum import StrEnum
@@ -28,14 +30,18 @@ class Section(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
+    @classmethod
+    def hint(cls, key: str) -> str:
+        """For a key that it does not have."""
+        near = difflib.get_close_matches(key, cls.model_fields, 1)
+        return f"did you mean {near[0]}?" if near else f"use {', '.join(cls.model_fields)}"
+
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, table: Any) -> Any:
         for key, value in table.items() if isinstance(table, dict) else ():
             if key not in cls.model_fields:
-                near = difflib.get_close_matches(key.lower(), cls.model_fields, 1)
-                hint = f"did you mean {near[0]}?" if near else f"use {', '.join(cls.model_fields)}"
-                raise ValueError(f"unknown key {key!r}; {hint}")
+                raise ValueError(f"unknown key {key!r}; {cls.hint(key.lower())}")
             # pydantic would read `true` as the number 1.
             if isinstance(value, bool) and cls.model_fields[key].annotation is not bool:
                 raise ValueError(f"{key} cannot be true or false")
@@ -58,14 +64,24 @@ def check(model: type[S], table: object, source: object) -> S:
 
 
 def load(model: type[S], path: Path, newest_format: int = 1) -> S:
+    text = read_text(path)
     try:
-        table = tomllib.loads(read_text(path))
+        table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"{path} is not valid TOML: {error}; correct that line") from None
+        raise UserError(f"{path} is not valid TOML: {error}; {_advice(text, error)}") from None
     version = table.get("format")
     if isinstance(version, int) and version > newest_format:
         raise UserError(f"{path} has format {version}, from a newer Sealmote; upgrade Sealmote")
     return check(model, table, path)
+
+
+def _advice(text: str, error: Exception) -> str:
+    """Names a character that passes for a space, a quote or nothing, as pasting leaves them."""
+    if at := re.search(r"line (\d+), column (\d+)", str(error)):
+        found = (text.split("\n")[int(at[1]) - 1] + " ")[int(at[2]) - 1]
+        if not found.isascii() and unicodedata.category(found) in ("Zs", "Zl", "Cf", "Pi", "Pf"):
+            return f"that is a {unicodedata.name(found).lower()}, so retype it"
+    return "correct that line"
 
 
 def updated(path: Path, section: str, name: str, values: Mapping[str, object]) -> str:

@@ -22,7 +22,7 @@ async def share(folder):
             settings = f'prefix = "{prefix}"\n[broker]\nhost = "127.0.0.1"\nport = {broker.port}\n'
             home = Home.create(folder / str(number), settings)
             homes[home] = enrol(home, len(NAMES), 0.02)
-            await stack.enter_async_context(observing(home, prefix, broker, str))
+            await stack.enter_async_context(observing(home, prefix, broker))
         return await asyncio.to_thread(together, homes)
 
 

@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from sealmote.home.liveness import Attendance
+from sealmote.home.liveness import LivenessLog
 from sealmote.home.overview import overview
 from sealmote.store import database
 from sealmote.store.writer import Writer
@@ -56,22 +56,22 @@ def test_silence_and_return_are_each_logged_once(home, caplog):
     caplog.set_level("INFO", "sealmote")
     for name, interval_s in {"attic": 10, "shed": 600, "old": 10, "boxed": 10}.items():
         home.add_node(name, {"interval_s": interval_s})
-    store, attendance = Writer(home.store_file, 0, "0", "test", "none"), Attendance(home)
+    store, liveness = Writer(home.store_file, 0, "0", "test", "none"), LivenessLog(home)
 
     def lines(now_s, *heard):
         for name in heard:
             store.add_health(store.boot(name, 1, 1, "sealed"), now_s + 1, (1, 0, 0, None, None))
         caplog.clear()
-        attendance.check(now_s)
+        liveness.check(now_s)
         return [message.partition(";")[0] for message in caplog.messages]
 
     assert lines(0, "attic", "shed", "old") == []
     home.revoke_node("old")
     home.add_node("new", {})
-    assert lines(60) == ["new enrolled", "old revoked or removed"]
-    assert lines(70) == ["attic fell silent"]
-    assert lines(1800) == []
-    assert lines(1810) == ["shed fell silent"]
+    assert lines(45) == ["new enrolled", "old revoked or removed"]
+    assert lines(46) == ["attic fell silent"]
+    assert lines(1815) == []
+    assert lines(1816) == ["shed fell silent"]
     assert lines(2400, "attic") == ["attic returned after 40 min"]
     assert lines(2410, "attic") == []
     store.close(0)

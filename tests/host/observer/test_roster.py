@@ -6,8 +6,8 @@ import pytest
 
 from sealmote.home.keys import KeyFile
 from sealmote.lab.bench.load.fleet import enrol
-from sealmote.observer import roster as roster_module
 from sealmote.observer.roster import Roster
+from sealmote.support import checked_toml, watched
 from sealnode.protocol.receiver import Receiver
 
 NODES = 40
@@ -16,7 +16,7 @@ SWEEP_MS = 200, 400, 600  # enough for that many
 
 @pytest.fixture
 def roster(home, monkeypatch):
-    monkeypatch.setattr(roster_module, "_COARSE_NS", -1)
+    monkeypatch.setattr(watched, "_COARSE_NS", -1)
     enrol(home, NODES, 1)
     for path in (home.keys_folder, home.settings_file):
         os.utime(path, (0, 0))
@@ -32,9 +32,15 @@ def sweep(roster):
 
 def test_an_unchanged_home_costs_a_few_files_at_a_time(home, roster, monkeypatch):
     stamped = []
-    stamp = roster_module._stamp
-    monkeypatch.setattr(roster_module, "_stamp", lambda s: stamped.append(s.st_ino) or stamp(s))
-    monkeypatch.setattr(home, "settings", lambda: pytest.fail("the settings were read again"))
+    stamp = watched._stamp
+
+    def counting(path):
+        if path.suffix == ".json":
+            stamped.append(path)
+        return stamp(path)
+
+    monkeypatch.setattr(watched, "_stamp", counting)
+    monkeypatch.setattr(checked_toml, "load", lambda *_: pytest.fail("the settings were read"))
     roster.refresh(100)
     assert not stamped
     roster.refresh(200)

@@ -4,17 +4,18 @@ import asyncio
 import json
 import logging
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AsyncExitStack
 
 import aiohttp
 
 from sealnode.classic import wire
 
+from ...home.settings import Settings
 from ...net.mqtt import Broker, Connection
 from ...observer.envelopes import mqtt_bytes
 from ...support.errors import UserError
-from .lab import Lab
+from ...support.watched import Watched
 from .messages import LONGEST_BYTES
 from .recorder import Recorder, Session
 from .server import ANSWERS, REQUEST_BYTES
@@ -31,9 +32,13 @@ _BODY_FRAMING_BYTES = len('{"pubkey":""}') + len('{"key":""}')
 
 class _Collector:
     def __init__(
-        self, lab: Lab, recorder: Recorder, http: aiohttp.ClientSession, gateway: Callable[[], str]
+        self,
+        settings: Watched[Settings],
+        recorder: Recorder,
+        http: aiohttp.ClientSession,
+        gateway: Callable[[], str],
     ) -> None:
-        self._lab = lab
+        self._settings = settings
         self._recorder = recorder
         self._http = http
         self._gateway = gateway
@@ -45,7 +50,7 @@ class _Collector:
             tasks.create_task(self._repeat(self._take_message, node))
 
     def _server(self) -> str:
-        named = self._lab.settings
+        named = self._settings.value.classic
         return (
             f"{named.key_server}:{named.key_server_port}" if named.key_server else self._gateway()
         )
@@ -87,7 +92,7 @@ class _Collector:
     async def _answer_key(self, node: str) -> bool:
         """The node speaks first, so that no key of ours lies waiting for a cell that has ended."""
         theirs, ours = wire.ids(node)
-        if self._recorder.take_doubt(node) and self._lab.settings.key_server:
+        if self._recorder.take_doubt(node) and self._settings.value.classic.key_server:
             await self._drain(ours)
         body, _ = await self._get(f"/getkey/{theirs}", wait=True)
         if body is None:
@@ -127,16 +132,18 @@ class _Collector:
         return True
 
 
-async def _supervise(
-    lab: Lab, recorder: Recorder, broker: Broker, prefix: str, gateway: Callable[[], str]
+async def collect(
+    settings: Watched[Settings],
+    recorder: Recorder,
+    broker: Broker,
+    prefix: str,
+    gateway: Callable[[], str],
 ) -> None:
-    """A home with no lab node opens no connection."""
+    """Runs until it is cancelled. `gateway` gives the host:port of the home's own key server."""
 
     def deliver(node: str, body: bytes) -> None:
         recorder.put(node, body, "mqtt", mqtt_bytes(wire.topic(prefix, node), len(body)))
 
-    while not lab.nodes():
-        await asyncio.sleep(_RESCAN_S)
     async with AsyncExitStack() as stack:
         while True:  # subscribed before any key is answered, so that no first message is missed
             try:
@@ -153,33 +160,13 @@ async def _supervise(
                 skip_auto_headers=["Accept-Encoding"],
             )
         )
-        collector = _Collector(lab, recorder, http, gateway)
+        collector = _Collector(settings, recorder, http, gateway)
         followers: dict[str, asyncio.Task[None]] = {}
         async with asyncio.TaskGroup() as tasks:
             while True:
-                nodes = lab.nodes()
+                nodes = settings.current().lab_nodes()
                 for node in nodes - followers.keys():
                     followers[node] = tasks.create_task(collector.follow(node))
                 for node in followers.keys() - nodes:
                     followers.pop(node).cancel()
                 await asyncio.sleep(_RESCAN_S)
-
-
-def _report(task: asyncio.Task[None]) -> None:
-    if not task.cancelled():
-        _log.error("classic nodes are no longer heard", exc_info=task.exception())
-
-
-@asynccontextmanager
-async def collecting(
-    lab: Lab, recorder: Recorder, broker: Broker, prefix: str, gateway: Callable[[], str]
-) -> AsyncIterator[None]:
-    """`gateway` gives the host:port of the home's own key server."""
-    task = asyncio.create_task(_supervise(lab, recorder, broker, prefix, gateway))
-    task.add_done_callback(_report)
-    try:
-        yield
-    finally:
-        task.cancel()
-        with suppress(asyncio.CancelledError):
-            await task

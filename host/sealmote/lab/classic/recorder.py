@@ -2,19 +2,19 @@
 
 import logging
 import queue
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from sealnode.protocol.frames import Rejected
 
-from ...home.settings import Profile
+from ...home.settings import Profile, Settings
 from ...observer.roster import Peer
 from ...store import writer
 from ...store.writer import Setup, Timings, Writer
+from ...support.clocks import wall_clock_us
+from ...support.watched import Watched
 from . import messages
-from .lab import Lab
 
 _log = logging.getLogger(__name__)
 _QUEUED = 2048  # about 9 MB at most
@@ -66,9 +66,9 @@ class _Series:
 class Recorder:
     """`verify` and `record` belong to the observer's worker. Other threads may call the rest."""
 
-    def __init__(self, store: Writer, lab: Lab) -> None:
+    def __init__(self, store: Writer, settings: Watched[Settings]) -> None:
         self._store = store
-        self._lab = lab
+        self._settings = settings
         self._arrivals: queue.SimpleQueue[_Arrival] = queue.SimpleQueue()
         self._overflowed = self._counted = 0
         self._sessions: dict[str, tuple[Session, ...]] = {}
@@ -86,7 +86,7 @@ class Recorder:
         return in_doubt
 
     def put(self, node: str, body: bytes, transport: str, envelope_bytes: int | None) -> None:
-        now, sessions = time.time_ns() // 1000, self._sessions.get(node, ())
+        now, sessions = wall_clock_us(), self._sessions.get(node, ())
         body = body[: messages.LONGEST_BYTES + 1]
         self._queue(_Arrival(node[:64], body, transport, envelope_bytes, now, sessions))
 
@@ -143,8 +143,7 @@ class Recorder:
                 node_key_us=message.key_us,
                 observer_key_us=session.key_us,
             )
-        celsius, wet, pascals = opened.values
-        reading = arrival.received_at, celsius, wet, pascals
+        reading = arrival.received_at, *opened.values
         message_id = store.add_message(boot, setup._replace(about=series.about), row, [reading])
         transport_us = self._transport_us(arrival, message)
         store.add_timings(
@@ -188,7 +187,7 @@ class Recorder:
         """Negative when the node's clock is ahead by more than the delay, and kept so."""
         if message.local_us is None:
             return None
-        offset_us = self._lab.settings.utc_offset_minutes * 60_000_000
+        offset_us = self._settings.value.classic.utc_offset_minutes * 60_000_000
         delay_us = arrival.received_at - (message.local_us - offset_us)
         if abs(delay_us) <= _LONGEST_DELAY_US:
             return delay_us

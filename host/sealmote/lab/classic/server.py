@@ -20,7 +20,6 @@ from .messages import LONGEST_BYTES
 
 ANSWERS = "In-Reply-To"
 REQUEST_BYTES = "Request-Head-Bytes"
-_ID = "{id:[A-Za-z0-9_-]{1,64}}"
 _QUEUED_KEYS = 16
 _LONGEST_KEY = 2 * max(wire.PUBLIC_BYTES.values())
 _OTHER_IDS = 64  # besides those of the lab's nodes
@@ -58,13 +57,19 @@ class KeyServer:
         self._lab_nodes = lab_nodes
         self._boxes: dict[str, _Box] = {}
 
-    def routes(self) -> list[web.RouteDef]:
-        return [
-            web.post(f"/putkey/{_ID}", self._put_key),
-            web.get(f"/getkey/{_ID}", self._get_key, allow_head=False),
-            web.post(f"/putdata/{_ID}", self._put_data),
-            web.get(f"/getdata/{_ID}", self._get_data, allow_head=False),
-        ]
+    async def answer(self, request: web.Request) -> web.Response:
+        routes = {
+            "putkey": ("POST", self._put_key),
+            "getkey": ("GET", self._get_key),
+            "putdata": ("POST", self._put_data),
+            "getdata": ("GET", self._get_data),
+        }
+        if not (route := routes.get(request.match_info["action"])):
+            raise web.HTTPNotFound
+        method, handler = route
+        if request.method != method:
+            raise web.HTTPMethodNotAllowed(request.method, [method])
+        return await handler(request)
 
     async def _put_key(self, request: web.Request) -> web.Response:
         owner = request.match_info["id"]
@@ -117,9 +122,9 @@ class KeyServer:
     @staticmethod
     def _ask(observer: _Box, key: str, answer_due: bool) -> None:
         """Answers to earlier keys go. The testbed's observer speaks first, so its keys stay."""
-        kept = [each for each in observer.keys if not each.is_answer]
+        unasked = [each for each in observer.keys if not each.is_answer]
         observer.keys.clear()
-        observer.keys.extend(kept)
+        observer.keys.extend(unasked)
         observer.question, observer.answer_due = key, answer_due
 
     def _observers(self) -> dict[str, str]:

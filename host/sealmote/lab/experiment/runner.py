@@ -17,6 +17,7 @@ from ...store.writer import Writer
 from ...support.clocks import wall_clock_us
 from ...support.errors import UserError
 from ...support.processes import interruption
+from ..classic.plugin import Classic
 from .meters import Meters, recording
 from .plan import Plan
 
@@ -108,7 +109,7 @@ async def conducting(home: Home, plan: Plan, ports: ServeSettings) -> AsyncItera
         store.trials.resume(experiment, now)
 
     with recording(home, plan, nodes) as meters:
-        async with hosting(home, ports, prepare=prepare) as host:
+        async with hosting(home, ports, Classic, prepare=prepare) as host:
             _warn_of_clocks(home, plan, nodes)
             yield Lab(host, meters)
 

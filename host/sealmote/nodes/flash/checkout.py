@@ -96,9 +96,9 @@ def _git(folder: Path, *arguments: str) -> str:
         errors="replace",
     )
     if done.returncode:
-        said = re.search(r"^(?:fatal|error): (.+)", done.stderr, re.MULTILINE)
+        reason = re.search(r"^(?:fatal|error): (.+)", done.stderr, re.MULTILINE)
         raise UserError(
             f"cannot fetch MicroPython {official.pins()['release']}"
-            f" ({said[1].strip()[:200] if said else 'git was stopped'}); try again, {_BY_HAND}"
+            f" ({reason[1].strip()[:200] if reason else 'git was stopped'}); try again, {_BY_HAND}"
         )
     return done.stdout.strip()

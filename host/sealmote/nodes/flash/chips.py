@@ -27,10 +27,10 @@ def check(board: str, name: str, node: NodeSettings) -> None:
     numbers = pins.defaults(board.lower().replace("_", "")) | node.pins.numbers()
     roles: dict[int, str] = {}
     for role in BUS_ROLES[node.bus or Bus.I2C]:
-        given, number = getattr(node.pins, role), numbers[role]
-        if isinstance(given, str) and board != "ESP8266":
+        pin, number = getattr(node.pins, role), numbers[role]
+        if isinstance(pin, str) and board != "ESP8266":
             raise UserError(
-                f"{name}'s {role} is {given}, a label of ESP8266 boards;"
+                f"{name}'s {role} is {pin}, a label of ESP8266 boards;"
                 f" give the {chip}'s GPIO number"
             )
         listens = board == "ESP32" and role == "miso" and number in _ESP32_INPUTS

@@ -83,8 +83,8 @@ class Download:
             response = urlopen(self.address(), timeout=_SILENCE_S)
         except (OSError, HTTPException, ValueError) as error:
             cause = error.reason if type(error) is URLError else error
-            said = getattr(cause, "strerror", None) or str(cause)
-            raise self._failure(" ".join(said.split())[:120]) from None
+            reason = getattr(cause, "strerror", None) or str(cause)
+            raise self._failure(" ".join(reason.split())[:120]) from None
         with response, draft.open("wb") as file, dialogue.progress(self.name) as progress:
             announced = response.length
             expected = announced or self.size

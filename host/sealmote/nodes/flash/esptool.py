@@ -169,6 +169,6 @@ def _fault(port: str, output: str) -> UserError:
             f"the flash on {port} does not hold what was written;"
             " try another USB cable or power supply, then another board"
         )
-    said = re.search(r"error occurred: (.+?)(?: Note:| For troubleshooting|$)", text)
-    cause = (said[1] if said else text[-120:])[:160].rstrip(".")
+    reason = re.search(r"error occurred: (.+?)(?: Note:| For troubleshooting|$)", text)
+    cause = (reason[1] if reason else text[-120:])[:160].rstrip(".")
     return _LinkError(f"esptool failed on {port} ({cause}); try again with another USB cable")

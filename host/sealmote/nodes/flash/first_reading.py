@@ -3,7 +3,7 @@
 import time
 
 from ...home.folder import Home
-from ...store import database
+from ...store import database, latest
 from ...support.errors import UserError
 from .console import Console
 from .dialogue import Dialogue
@@ -11,11 +11,6 @@ from .dialogue import Dialogue
 _PATIENCE_S = 120
 _GAVE_UP = "stopped: "
 _FAULTS = ("crash: ", "link: ", "sensor: ", "MemoryError")  # how the node's complaints begin
-_QUERY = (
-    "SELECT temperature / 100.0, humidity / 1000.0, pressure / 1000.0"
-    " FROM readings JOIN boots ON boots.id = boot_id"
-    " WHERE node = ? AND generation = ? ORDER BY boot, seq LIMIT 1"
-)
 
 
 def wait(
@@ -34,9 +29,8 @@ def wait(
                 shown.add(line)
                 dialogue.say(f"  {name}: {line}")
         with database.reading(home.store_file) as db:
-            if row := db.execute(_QUERY, (name, generation)).fetchone():
-                keys = ("temperature_c", "humidity_pct", "pressure_hpa")
-                return dict(zip(keys, row, strict=True))
+            if values := latest.first_values(db, name, generation):
+                return values
     advice = f"check the Wi-Fi password, and that a firewall lets it reach {dials}"
     raise UserError(
         f"{name} is set up, but sent nothing in {_PATIENCE_S} s; "

@@ -51,5 +51,5 @@ def _withdraw(home: Home, name: str, key: Key) -> None:
         key_file = home.key_file(name)
         if key in key_file.keys:
             others = tuple(each for each in key_file.keys if each != key)
-            kept = KeyFile(key_file.generation, others) if others else key_file.replaced()
-            kept.save(home.key_path(name))
+            remaining = KeyFile(key_file.generation, others) if others else key_file.replaced()
+            remaining.save(home.key_path(name))

@@ -22,9 +22,11 @@ def builds(board: str, build: bool) -> bool:
     return board == "ESP8266" or build or bool(os.environ.get("MICROPY_DIR"))
 
 
-def needs(board: str, given: Path | None, build: bool, extras: Set[str] = frozenset()) -> list[str]:
+def needs(
+    board: str, user_image: Path | None, build: bool, extras: Set[str] = frozenset()
+) -> list[str]:
     """A line for each download and tool. Changes nothing, and uses no network."""
-    if given:
+    if user_image:
         return []
     if not builds(board, build):
         return [official.firmware(board).describe()]
@@ -34,12 +36,16 @@ def needs(board: str, given: Path | None, build: bool, extras: Set[str] = frozen
 
 
 def obtain(
-    chip: Chip, given: Path | None, build: bool, dialogue: Dialogue, extras: Set[str] = frozenset()
+    chip: Chip,
+    user_image: Path | None,
+    build: bool,
+    dialogue: Dialogue,
+    extras: Set[str] = frozenset(),
 ) -> Path:
     """An image that has been checked. The board is not touched."""
-    if not given and builds(chip.board, build):
+    if not user_image and builds(chip.board, build):
         return _built(chip, extras, dialogue)
-    image = given or _downloaded(chip.board, dialogue)
+    image = user_image or _downloaded(chip.board, dialogue)
     check(chip, image)
     return image
 

@@ -43,7 +43,7 @@ def wifi(home: Home, dialogue: Dialogue) -> WifiCredentials:
     if dialogue.offer("Save these in the home, for the next board?"):
         _save_setting(home, "network", "wifi_ssid", ssid)
         with home.editing():
-            path = home.folder / "secrets.toml"
+            path = home.secrets_file
             secrets = tomlkit.parse(read_text(path) if path.exists() else "")
             secrets["wifi_password"] = password
             write_private(path, tomlkit.dumps(secrets))
@@ -74,8 +74,8 @@ def _save_setting(home: Home, section: str, key: str, value: str) -> None:
 
 
 def address(home: Home) -> str:
-    if given := home.settings().network.address:
-        return given
+    if configured := home.settings().network.address:
+        return configured
     listen = home.serving().listen
     return address_towards(_ELSEWHERE) if is_own(listen) else listen
 

@@ -79,9 +79,9 @@ def _socket_of(port: ListPortInfo) -> str:
     return (port.location or "").partition(":")[0]
 
 
-def find_port(given: str | None) -> str:
-    """The given port, or the only one that looks like a board's. Either way it opens."""
-    port = _only_board() if given is None else given
+def find_port(named: str | None) -> str:
+    """The named port, or the only one that looks like a board's. Either way it opens."""
+    port = _only_board() if named is None else named
     check_port(port)
     return port
 

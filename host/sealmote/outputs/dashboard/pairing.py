@@ -5,35 +5,21 @@ from typing import Any
 
 from sealnode.protocol import frames
 
+from ...store import latest
 from .tap import Heard
 
 _KINDS = {frames.HELLO: "HELLO", frames.WELCOME: "WELCOME", frames.DATA: "DATA", frames.ACK: "ACK"}
 # The store keeps no ciphertext, so a frame is known by its size and by when it arrived.
 _SAME_FRAME_US = 500_000
 _SHOWN_FRAMES = 6
-_BOOTS = "SELECT id, profile FROM boots WHERE node = ? ORDER BY id DESC LIMIT 8"
-# With max(), SQLite takes the values from the row that has the maximum.
-_MESSAGES = """
-SELECT m.received_at, m.frame_bytes, count(*) AS readings, max(r.seq) AS seq,
-    r.temperature / 100.0 AS temperature_c, r.humidity / 1000.0 AS humidity_pct,
-    r.pressure / 1000.0 AS pressure_hpa
-FROM (SELECT * FROM readings WHERE boot_id = ? ORDER BY seq DESC LIMIT 600) r
-JOIN messages m ON m.id = r.message_id WHERE m.received_at > ? GROUP BY m.id
-"""
 
 
 def paired(db: sqlite3.Connection, node: str, heard: list[Heard]) -> list[dict[str, Any]]:
     """`read` is the newest reading of the frame, and None if nothing was stored from it."""
     if not heard:
         return []
-    cursor = db.cursor()
-    cursor.row_factory = sqlite3.Row
     since = min(frame.at for frame in heard) - _SAME_FRAME_US
-    messages = [
-        dict(message) | {"profile": profile}
-        for boot, profile in db.execute(_BOOTS, (node,)).fetchall()
-        for message in cursor.execute(_MESSAGES, (boot, since))
-    ]
+    messages = list(latest.messages(db, node, since))
     shown = [_described(frame) for frame in heard]
     distances = sorted(
         (abs(frame["at"] - message["received_at"]), index, which)

@@ -4,13 +4,12 @@ import asyncio
 import ipaddress
 import logging
 import socket
-import time
+import sqlite3
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 from aiohttp import hdrs, web
 
@@ -19,10 +18,12 @@ from ...home.settings import NODE_NAME, DashboardSettings
 from ...net.http_limits import REQUEST_BYTES, Browser, admitting
 from ...net.mqtt import Broker
 from ...store import database
+from ...store.history import SPANS_S, history
+from ...support.clocks import wall_clock_us
 from ...support.errors import UserError
 from ...support.listening import listen, local_address
+from ...support.processes import in_background
 from . import access
-from .history import SPANS_S, history
 from .pairing import paired
 from .snapshot import Snapshot
 from .tap import Tap
@@ -59,9 +60,7 @@ async def dashboard(home: Home, broker: Broker, settings: DashboardSettings) -> 
         # One thread, so that watchers take turns and cannot crowd out the observer.
         reader = stack.enter_context(ThreadPoolExecutor(1, "dashboard"))
         tap = Tap(broker, home.settings().prefix)
-        tapping = asyncio.create_task(tap.run())
-        stack.push_async_callback(asyncio.wait, [tapping])
-        stack.callback(tapping.cancel)
+        await stack.enter_async_context(in_background(tap.run()))
 
         app = web.Application(middlewares=[access.Door(names, password).guard])
         app.on_response_prepare.append(access.add_headers)
@@ -93,10 +92,6 @@ def _files() -> list[web.RouteDef]:
     return [route("/", _STATIC / "index.html"), *(route(f"/{path.name}", path) for path in paths)]
 
 
-def _now() -> int:
-    return time.time_ns() // 1000
-
-
 class _Answers:
     """What the page asks for. None of it is a public interface."""
 
@@ -118,26 +113,26 @@ class _Answers:
             page = max(int(request.query.get("page", 0)), 0)
         except ValueError:
             raise web.HTTPBadRequest(text="page must be a whole number") from None
-        return await self._answer(lambda: self._snapshot.page(find, page, chosen, _now()))
+        return await self._answer(
+            lambda db: self._snapshot.page(db, find, page, chosen, wall_clock_us())
+        )
 
     async def _history(self, request: web.Request) -> web.Response:
-        def read() -> dict[str, Any]:
-            with database.reading(self._store_file) as db:
-                return history(db, request.match_info["node"], request.match_info["span"], _now())
-
-        return await self._answer(read)
+        node, span = request.match_info["node"], request.match_info["span"]
+        return await self._answer(lambda db: history(db, node, span, wall_clock_us()))
 
     async def _frames(self, request: web.Request) -> web.Response:
         node = request.match_info["node"]
         heard = self._tap.watch(node)
+        return await self._answer(
+            lambda db: {"listening": self._tap.listening, "frames": paired(db, node, heard)}
+        )
 
-        def read() -> dict[str, Any]:
+    async def _answer(self, query: Callable[[sqlite3.Connection], object]) -> web.Response:
+        def read() -> object:
             with database.reading(self._store_file) as db:
-                return {"listening": self._tap.listening, "frames": paired(db, node, heard)}
+                return query(db)
 
-        return await self._answer(read)
-
-    async def _answer(self, read: Callable[[], dict[str, Any]]) -> web.Response:
         try:
             answer = await asyncio.get_running_loop().run_in_executor(self._reader, read)
         except UserError as error:

@@ -13,6 +13,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 from sealnode.classic import wire
 
 from ...net.mqtt import Broker, new_client
+from ...support.clocks import wall_clock_us
 
 _LINGER_S = 10
 _MOST_NODES = 32
@@ -108,7 +109,7 @@ class Tap:
 
     def _on_message(self, _client: Client, _data: object, message: MQTTMessage) -> None:
         payload = bytes(message.payload)
-        heard = Heard(time.time_ns() // 1000, message.topic, payload[:_KEPT_BYTES], len(payload))
+        heard = Heard(wall_clock_us(), message.topic, payload[:_KEPT_BYTES], len(payload))
         with self._lock:
             for watch in self._watches.values():
                 if heard.topic in watch.topics:

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import metadata
 from typing import NamedTuple
 
-from .devices import Reading
+from ...store.latest import Reading
 
 ONLINE, OFFLINE = "online", "offline"
 _DEFAULT_BIRTH = "homeassistant/status"  # it stays there when the discovery prefix is changed
@@ -59,8 +59,8 @@ class Topics:
 
 
 def discovery(topics: Topics, node: str, about: str, silence_s: int) -> str:
-    said = {key: str(value) for key, value in json.loads(about).items()}
-    sensor, runtime = said.get("sensor", ""), said.get("runtime", "")
+    described = {key: str(value) for key, value in json.loads(about).items()}
+    sensor, runtime = described.get("sensor", ""), described.get("runtime", "")
     mark = _NOT_MEASURED.get(sensor) or ("emulated" if runtime == "emulated" else "")
     identifier = f"sealmote_{topics.home_id}_{node}"
     device = {
@@ -68,8 +68,8 @@ def discovery(topics: Topics, node: str, about: str, silence_s: int) -> str:
         "name": f"{node} ({mark})" if mark else node,
         "manufacturer": "Sealmote",
         "model": _SENSORS.get(sensor, "Unknown sensor") + _RUNTIMES.get(runtime, ""),
-        "hw_version": said.get("machine"),
-        "sw_version": said.get("firmware"),
+        "hw_version": described.get("machine"),
+        "sw_version": described.get("firmware"),
     }
     components = {
         name: {

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...home.settings import NODE_NAME
+from ...store.latest import Reading
 from . import messages
-from .devices import Device, Devices, Reading
+from .devices import Device, Devices
 from .messages import OFFLINE, ONLINE, Topics
 
 # State is not retained, so what is sent before Home Assistant has subscribed to it is lost.
@@ -14,7 +15,7 @@ _ECHO_US = 10_000_000
 
 
 @dataclass
-class _Told:
+class _Sent:
     description: tuple[str, int] | None = None
     reading: Reading | None = None
     status: str = ""
@@ -30,7 +31,7 @@ class Publisher:
         self._topics = topics
         self._send = send
         self._started_at = started_at
-        self._told: dict[str, _Told] = {}
+        self._sent: dict[str, _Sent] = {}
         # By us, or by an earlier run. Home Assistant logs a warning if any other is removed.
         self._announced: set[str] = set()
         self._online = False
@@ -41,7 +42,7 @@ class Publisher:
         return [self._topics.config("+"), self._topics.bridge, *self._topics.births]
 
     def start_again(self) -> None:
-        self._told.clear()
+        self._sent.clear()
         self._online = False
         self._first_announced_at = None
 
@@ -68,32 +69,32 @@ class Publisher:
         for name in self._announced - devices.shown.keys():
             self._send(self._topics.config(name), "", True)
             self._send(self._topics.status(name), "", True)
-            self._told.pop(name, None)
+            self._sent.pop(name, None)
             self._announced.remove(name)
         for name, device in devices.shown.items():
             if device.about or name in self._announced:
-                self._tell(name, device, now)
+                self._update_device(name, device, now)
         if not self._online:  # last, so that no status from an earlier connection counts
             self._send(self._topics.bridge, ONLINE, True)
             self._online = True
 
-    def _tell(self, name: str, device: Device, now: int) -> None:
-        topics, told = self._topics, self._told.setdefault(name, _Told())
-        if device.about and told.description != (description := (device.about, device.silence_s)):
+    def _update_device(self, name: str, device: Device, now: int) -> None:
+        topics, sent = self._topics, self._sent.setdefault(name, _Sent())
+        if device.about and sent.description != (description := (device.about, device.silence_s)):
             self._send(topics.config(name), messages.discovery(topics, name, *description), True)
             self._announced.add(name)
-            told.description, told.repeat_at = description, now + _SUBSCRIBING_US
+            sent.description, sent.repeat_at = description, now + _SUBSCRIBING_US
             self._first_announced_at = self._first_announced_at or now
-        if told.repeat_at is not None and now >= told.repeat_at:
-            told.reading = told.repeat_at = None
+        if sent.repeat_at is not None and now >= sent.repeat_at:
+            sent.reading = sent.repeat_at = None
 
         available, reading = device.is_available(now), device.reading
-        if available and reading and reading != told.reading:
+        if available and reading and reading != sent.reading:
             if reading.received_at >= self._started_at:
                 self._send(topics.state(name), messages.state(reading), False)
-            told.reading = reading
+            sent.reading = reading
         # After the state, or the value from before a silence would show for a moment.
         status = ONLINE if available else OFFLINE
-        if status != told.status:
+        if status != sent.status:
             self._send(topics.status(name), status, True)
-            told.status = status
+            sent.status = status

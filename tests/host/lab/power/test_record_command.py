@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from sealmote.cli import app
+from sealmote.cli import commands
 from sealmote.lab.power import store
 from sealmote.lab.power.integration import Bin
 from sealmote.support.errors import UserError
@@ -24,7 +24,7 @@ def sealmote(home, capsys):
     """Runs a command in this process, which is quicker, and returns its output."""
 
     def run(*words):
-        app([*map(str, words), "--home", str(home.folder)], standalone_mode=False)
+        commands.load()([*map(str, words), "--home", str(home.folder)], standalone_mode=False)
         return capsys.readouterr().out
 
     return run

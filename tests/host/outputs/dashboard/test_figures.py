@@ -1,14 +1,15 @@
 import re
 from contextlib import closing
+from functools import partial
 
 import pytest
 
 from sealmote.outputs.dashboard import snapshot
 from sealmote.outputs.dashboard.causes import CAUSES
-from sealmote.outputs.dashboard.history import MOST_POINTS, SPANS_S, history
 from sealmote.outputs.dashboard.pairing import paired
 from sealmote.outputs.dashboard.tap import Heard
 from sealmote.store import database, retention
+from sealmote.store.history import MOST_POINTS, SPANS_S, history
 from sealmote.store.status import Statuses, node_statuses
 from sealmote.store.writer import Message, Setup
 from support import ROOT
@@ -87,7 +88,7 @@ def test_a_large_home_is_paged_and_searched(home, observer):
     for name, at in {"n07": NOW, "n48": NOW - HOUR}.items():
         home.add_node(name, {})
         store(observer, 1, 0, at, 2100, node=name)
-    page = snapshot.Snapshot(home).page
+    page = partial(read, home, snapshot.Snapshot(home).page)
 
     def names(find, number):
         return [node["node"] for node in page(find, number, "", NOW)["nodes"]]

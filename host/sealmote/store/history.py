@@ -13,6 +13,8 @@ from itertools import chain, groupby, islice
 from statistics import fmean
 from typing import Any
 
+from .rows import VALUES
+
 SPANS_S = {"hour": 3600, "day": 86_400, "week": 7 * 86_400, "year": 365 * 86_400}
 MOST_POINTS = 370
 _READINGS_A_SAMPLE = 12
@@ -23,10 +25,7 @@ _FROM = "FROM readings r LEFT JOIN messages m ON m.id = r.message_id"
 _AT = "coalesce(r.taken_at, m.received_at, 0)"
 _FIRST = f"SELECT r.seq, {_AT} {_FROM} WHERE r.boot_id = ? AND r.seq >= ? ORDER BY r.seq LIMIT 1"
 _LAST = f"SELECT r.seq, {_AT} {_FROM} WHERE r.boot_id = ? ORDER BY r.seq DESC LIMIT 1"
-_FIGURES = {
-    "temperature_c": "r.temperature / 100.0",
-    "humidity_pct": "r.humidity / 1000.0",
-    "pressure_hpa": "r.pressure / 1000.0",
+_FIGURES = VALUES | {
     "round_trip_ms": "(m.round_us - m.hold_us) / 1000.0",
     "transport_ms": "m.transport_us / 1000.0",
     "waited_s": "(m.received_at - r.taken_at) / 1e6",
