@@ -159,8 +159,8 @@ def test_no_permission():
     # Root may open anything, so the child gives root up once it has imported what it needs.
     program = """
 import os, sys
-from sealmote.errors import UserError
-from sealmote.flash.ports import find_port
+from sealmote.support.errors import UserError
+from sealmote.nodes.flash.ports import find_port
 import grp
 if os.geteuid() == 0:
     os.setuid(65534)
