@@ -46,7 +46,7 @@ async def run_lab(
     async with AsyncExitStack() as stack:
         interrupted = stack.enter_context(interruption())
         host, meters = await stack.enter_async_context(
-            runner.conducting(home, plan, settings.serve)
+            runner.hosting_plan(home, plan, settings.serve)
         )
         url = await stack.enter_async_context(dashboard(home, host.broker, settings.dashboard))
         tell(f"Dashboard: {url}")

@@ -8,12 +8,10 @@ from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 
-import filelock
-
 from ..store import database
 from ..support import checked_toml
 from ..support.errors import UserError
-from ..support.files import write_private
+from ..support.files import locked, write_private
 from .keys import Key, KeyFile
 from .settings import NodeSettings, Secrets, ServeSettings, Settings, checked_node_name
 
@@ -168,14 +166,5 @@ class Home:
 
     @contextmanager
     def locked(self, purpose: str, busy: str, wait_s: float = 0) -> Iterator[None]:
-        """The system releases the lock when its process dies, so none is ever stale."""
-        self._run_folder.mkdir(exist_ok=True)
-        lock = filelock.FileLock(self._run_folder / f"{purpose}.lock")
-        try:
-            lock.acquire(timeout=wait_s)
-        except filelock.Timeout:
-            raise UserError(busy) from None
-        try:
+        with locked(self._run_folder / f"{purpose}.lock", busy, wait_s):
             yield
-        finally:
-            lock.release()

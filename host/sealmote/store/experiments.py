@@ -4,16 +4,16 @@ import sqlite3
 from typing import NamedTuple
 
 
-class Begun(NamedTuple):
+class StoredExperiment(NamedTuple):
     id: int
     plan: str  # JSON
     started_at: int
 
 
-def by_name(db: sqlite3.Connection) -> dict[str, Begun]:
+def by_name(db: sqlite3.Connection) -> dict[str, StoredExperiment]:
     """Oldest first."""
     rows = db.execute("SELECT name, id, plan, started_at FROM experiments ORDER BY id")
-    return {name: Begun(*rest) for name, *rest in rows}
+    return {name: StoredExperiment(*rest) for name, *rest in rows}
 
 
 def run_starts(db: sqlite3.Connection) -> dict[int, int]:

@@ -2,12 +2,13 @@
 
 import json
 import sqlite3
+from bisect import bisect_right
 from collections.abc import Iterator
 
 import numpy as np
 
 from ..support.errors import UserError
-from . import about, experiments
+from . import about, experiments, radio_use
 from .measured import Experiment, Gap, Group, Messages, Run, Source, Span, Window
 
 _CHUNK_ROWS = 50_000
@@ -181,17 +182,11 @@ def _runs(db: sqlite3.Connection, span: Span | None) -> tuple[list[Run], list[Ga
 
 def _last_heard(db: sqlite3.Connection, run_id: int) -> int | None:
     """Bisects, since messages are in the order of their runs and have no index on them."""
-    low, high = 0, db.execute("SELECT coalesce(max(id), 0) FROM messages").fetchone()[0]
     query = "SELECT run_id, received_at FROM messages WHERE id >= ? ORDER BY id LIMIT 1"
-    heard = None
-    while low < high:
-        middle = (low + high + 1) // 2
-        run, received_at = db.execute(query, (middle,)).fetchone()
-        if run > run_id:
-            high = middle - 1
-        else:
-            low, heard = middle, received_at if run == run_id else None
-    return heard
+    ids = range(1, radio_use.latest_message(db) + 1)
+    last = bisect_right(ids, run_id, key=lambda at: db.execute(query, (at,)).fetchone()[0])
+    found = db.execute(query, (last,)).fetchone()
+    return found[1] if found and found[0] == run_id else None
 
 
 def _chunks(cursor: sqlite3.Cursor) -> Iterator[tuple[int, Messages]]:

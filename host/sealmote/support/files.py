@@ -3,9 +3,11 @@
 import math
 import os
 import tempfile
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import charset_normalizer
+import filelock
 
 from .errors import UserError
 
@@ -59,6 +61,15 @@ def flush_folder(folder: Path) -> None:
             os.fsync(handle)
         finally:
             os.close(handle)
+
+
+def locked(path: Path, busy: str, wait_s: float = 0) -> AbstractContextManager[object]:
+    """The system releases the lock when its process dies, so none is ever stale."""
+    path.parent.mkdir(exist_ok=True)
+    try:
+        return filelock.FileLock(path, thread_local=False).acquire(timeout=wait_s)
+    except filelock.Timeout:
+        raise UserError(busy) from None
 
 
 def is_on_read_only_disk(path: Path) -> bool:

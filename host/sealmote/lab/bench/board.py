@@ -132,10 +132,10 @@ def _run(prompt: SerialTransport, script: str, seconds: float = 0) -> bytes:
     return bytes(printed)
 
 
-def _spell(prompt: SerialTransport, function: str, seconds: float) -> operation.Spell:
+def _spell(prompt: SerialTransport, function: str, seconds: float) -> operation.Phase:
     printed = _run(prompt, f"{function}({round(seconds * 1000)})", seconds)
     try:
         microseconds, count = map(int, printed.split())
     except ValueError:
         raise UserError("the board's answer was garbled; try another cable") from None
-    return operation.Spell(microseconds / 1e6, count)
+    return operation.Phase(microseconds / 1e6, count)

@@ -11,24 +11,21 @@ from ..power import recorder
 from ..power.meter import Opener
 from ..power.meters import choice
 from ..power.simulated import SimulatedMeter
+from ..power.store import Source
 from .plan import SIMULATED, Plan
 
+Meters = dict[str, recorder.Recorder]  # by node
 
-class Meters:
-    def __init__(self, plan: Plan, recorders: dict[str, recorder.Recorder]) -> None:
-        self._plan, self._recorders = plan, recorders
 
-    def status(self, node: str) -> dict[str, Any] | None:
-        if node not in self._recorders:
-            return None
-        meter, now = self._plan.meters[node].meter, self._recorders[node].status()
-        return {
-            "meter": meter,
-            "simulated": meter == SIMULATED,
-            "watts": None if now.fault or now.watts is None else abs(now.watts),
-            "gaps": now.gaps,
-            "fault": now.fault,
-        }
+def meter_status(meter: recorder.Recorder, name: str) -> dict[str, Any]:
+    now = meter.status()
+    return {
+        "meter": name,
+        "simulated": name == SIMULATED,
+        "watts": None if now.fault or now.watts is None else abs(now.watts),
+        "gaps": now.gaps,
+        "fault": now.fault,
+    }
 
 
 @contextmanager
@@ -43,14 +40,11 @@ def recording(home: Home, plan: Plan, nodes: Sequence[str]) -> Iterator[Meters]:
     with ExitStack() as stack:
         recorders = {}
         for node, opener in openers.items():
-            simulated = plan.meters[node].meter == SIMULATED
+            source: Source = "simulated" if plan.meters[node].meter == SIMULATED else "meter"
             with _errors_naming(node):
-                recorders[node] = stack.enter_context(
-                    recorder.recording(
-                        home.power_file, node, opener, "simulated" if simulated else "meter"
-                    )
-                )
-        yield Meters(plan, recorders)
+                started = recorder.recording(home.power_file, node, opener, source)
+                recorders[node] = stack.enter_context(started)
+        yield recorders
 
 
 def _opener(home: Home, plan: Plan, node: str) -> Opener:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from sealnode import VERSION
 
@@ -18,18 +18,13 @@ from ...support.clocks import wall_clock_us
 from ...support.errors import UserError
 from ...support.processes import interruption
 from ..classic.plugin import Classic
-from .meters import Meters, recording
+from .meters import Meters, meter_status, recording
 from .plan import Plan
 
 _log = logging.getLogger(__name__)
 _REFRESH_S = 0.5
 State = dict[str, Any]  # as `experiment status --json` prints it
 Show = Callable[[State], None]
-
-
-class Lab(NamedTuple):
-    host: Host
-    meters: Meters
 
 
 def status(home: Home, plan: Plan) -> State:
@@ -96,7 +91,9 @@ def _experiment_id(home: Home, plan: Plan) -> int | None:
 
 
 @asynccontextmanager
-async def conducting(home: Home, plan: Plan, ports: ServeSettings) -> AsyncIterator[Lab]:
+async def hosting_plan(
+    home: Home, plan: Plan, ports: ServeSettings
+) -> AsyncIterator[tuple[Host, Meters]]:
     """A plan that cannot run is refused before anything starts."""
     nodes, earlier = _nodes(home, plan), _experiment_id(home, plan)
 
@@ -111,7 +108,7 @@ async def conducting(home: Home, plan: Plan, ports: ServeSettings) -> AsyncItera
     with recording(home, plan, nodes) as meters:
         async with hosting(home, ports, Classic, prepare=prepare) as host:
             _warn_of_clocks(home, plan, nodes)
-            yield Lab(host, meters)
+            yield host, meters
 
 
 async def follow(
@@ -127,7 +124,8 @@ async def follow(
         for node in state["nodes"]:
             due_at = node["due_at"] or first_due_at + 1e6 * intervals_s.get(node["node"], 0)
             node["silent"] = node in working and wall_clock_us() > due_at + 1e6 * plan.patience_s
-            node["power"] = meters.status(node["node"])
+            meter = meters.get(name := node["node"])
+            node["power"] = meter and meter_status(meter, plan.meters[name].meter)
         show(state)
         if all(node["silent"] for node in working) or any(stop.done() for stop in stops):
             return state
@@ -139,7 +137,7 @@ async def run(
 ) -> State:
     with interruption() as interrupted:
         async with (
-            conducting(home, plan, ports) as (host, meters),
+            hosting_plan(home, plan, ports) as (host, meters),
             offering_dashboard(home, host.broker, dashboard_port),
         ):
             return await follow(home, plan, meters, [interrupted, host.failed], show)

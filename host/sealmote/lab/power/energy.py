@@ -63,7 +63,7 @@ class Energy(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ledger:
+class EnergyByInterval:
     """The energy from each of some moments to the next."""
 
     moments: Times
@@ -81,7 +81,9 @@ def recordings(db: sqlite3.Connection) -> list[Recorded]:
     return list(map(Recorded._make, db.execute(_RECORDINGS)))
 
 
-def ledger(db: sqlite3.Connection, recorded: Sequence[Recorded], moments: Sequence[int]) -> Ledger:
+def by_interval(
+    db: sqlite3.Connection, recorded: Sequence[Recorded], moments: Sequence[int]
+) -> EnergyByInterval:
     """Where recordings overlap, the finest counts, and the others only fill its gaps."""
     ranked = sorted(recorded, key=lambda each: (each.current_step_a or math.inf, each.id))
     edges = np.unique(np.array(moments, np.int64))
@@ -107,7 +109,7 @@ def ledger(db: sqlite3.Connection, recorded: Sequence[Recorded], moments: Sequen
         start = end
     # A stretch that runs from one piece into the next has both an end and a start there.
     times, uses = np.unique(np.concatenate(bounds), return_counts=True)
-    return Ledger(edges, energies, times[uses == 1])
+    return EnergyByInterval(edges, energies, times[uses == 1])
 
 
 def _slices(

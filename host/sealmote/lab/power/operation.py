@@ -24,7 +24,7 @@ _ATTEMPTS = 3
 _LATEST_SAMPLE_US = 2_000_000  # how long the end of a window is awaited
 
 
-class Spell(NamedTuple):
+class Phase(NamedTuple):
     """What the device did, by its own clock."""
 
     seconds: float
@@ -32,7 +32,7 @@ class Spell(NamedTuple):
 
 
 # Keeps the device in one state for at least this many seconds, and returns when that has ended.
-Activity = Callable[[float], Spell]
+Activity = Callable[[float], Phase]
 
 
 class Energy(NamedTuple):
@@ -50,7 +50,7 @@ class Energy(NamedTuple):
 class _Level(NamedTuple):
     watts: float
     volts: float
-    spell: Spell
+    phase: Phase
 
 
 def measure(meter: Meter, idle: Activity, busy: Activity) -> Energy:
@@ -59,7 +59,7 @@ def measure(meter: Meter, idle: Activity, busy: Activity) -> Energy:
         rounds = [(_level(meter, idle), _level(meter, busy)) for _ in range(_ROUNDS)]
     except MeterError as error:
         raise UserError(str(error)) from None
-    each_s = [work.spell.seconds / work.spell.operations for _, work in rounds]
+    each_s = [work.phase.seconds / work.phase.operations for _, work in rounds]
     joules = [(work.watts - rest.watts) * s for (rest, work), s in zip(rounds, each_s, strict=True)]
     mean, margin = statistics.fmean(joules), _STUDENT_T * statistics.stdev(joules) / _ROUNDS**0.5
     # A steady reading gives a narrow interval even where the meter has only rounded.
@@ -73,7 +73,7 @@ def measure(meter: Meter, idle: Activity, busy: Activity) -> Energy:
         too_small=too_small,
         idle_watts=statistics.fmean(rest.watts for rest, _ in rounds),
         busy_watts=statistics.fmean(work.watts for _, work in rounds),
-        operations=sum(work.spell.operations for _, work in rounds),
+        operations=sum(work.phase.operations for _, work in rounds),
     )
 
 
@@ -81,7 +81,7 @@ def _level(meter: Meter, activity: Activity) -> _Level:
     period_s = meter.model.period_s
     settle_s, window_s = _SETTLE_S + period_s, max(_WINDOW_S, _WINDOW_SAMPLES * period_s)
 
-    def timed() -> tuple[int, Spell, int]:
+    def timed() -> tuple[int, Phase, int]:
         return wall_clock_us(), activity(settle_s + window_s), wall_clock_us()
 
     for _ in range(_ATTEMPTS):
@@ -90,10 +90,10 @@ def _level(meter: Meter, activity: Activity) -> _Level:
             running = pool.submit(timed)
             while not running.done():
                 parts += meter.read()
-        asked_at, spell, answered_at = running.result()
-        # Whatever the link's delays were, the spell had begun by the first and lasted to the last.
-        first = answered_at - round((spell.seconds - settle_s) * 1e6)
-        last = asked_at + round(spell.seconds * 1e6)
+        asked_at, phase, answered_at = running.result()
+        # Whatever the link's delays were, the phase had begun by the first and lasted to the last.
+        first = answered_at - round((phase.seconds - settle_s) * 1e6)
+        last = asked_at + round(phase.seconds * 1e6)
         while _latest(parts) < last and wall_clock_us() < answered_at + _LATEST_SAMPLE_US:
             parts += meter.read()
         bins = _bins(parts, first, last, longest_step_us=round(max(4 * period_s, 0.5) * 1e6))
@@ -103,7 +103,7 @@ def _level(meter: Meter, activity: Activity) -> _Level:
             coulombs = abs(math.fsum(each.coulombs for each in bins))
             if not coulombs:
                 raise UserError("the meter reads no current; power the board through it")
-            return _Level(joules / covered_s, joules / coulombs, spell)
+            return _Level(joules / covered_s, joules / coulombs, phase)
     raise UserError(f"the meter missed most of a measurement {_ATTEMPTS} times; check its cable")
 
 

@@ -6,10 +6,9 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-import filelock
-
 from ...store import database
 from ...support.errors import UserError
+from ...support.files import locked
 from .integration import Bin, Gap
 
 _LAYOUT = database.Layout("sealmote.lab.power", application_id=0x53504F57, format=1)  # "SPOW"
@@ -61,21 +60,11 @@ def add(db: sqlite3.Connection, recording: int, parts: Iterable[Bin | Gap]) -> N
         db.execute(query, (recording, *row))
 
 
-@contextmanager
-def sole_recorder(path: Path, node: str | None) -> Iterator[None]:
-    """Two at once would count a node's energy twice. A killed process leaves no stale lock."""
-    folder = path.parent / "run"
-    folder.mkdir(exist_ok=True)
-    lock = filelock.FileLock(folder / f"power-{node or ''}.lock", thread_local=False)
-    try:
-        lock.acquire(timeout=0)
-    except filelock.Timeout:
-        whose = f"{node}'s power" if node else "power with no --node"
-        raise UserError(f"{whose} is being recorded already; stop that command first") from None
-    try:
-        yield
-    finally:
-        lock.release()
+def sole_recorder(path: Path, node: str | None) -> AbstractContextManager[object]:
+    """Two at once would count a node's energy twice."""
+    whose = f"{node}'s power" if node else "power with no --node"
+    busy = f"{whose} is being recorded already; stop that command first"
+    return locked(path.parent / "run" / f"power-{node or ''}.lock", busy)
 
 
 def summaries(db: sqlite3.Connection) -> list[dict[str, Any]]:

@@ -27,11 +27,11 @@ def analyse(
         span = source.span or Span(0, 0)
         tallies = {(g.node, g.id): Tally(g.profile, g.agreement, span) for g in source.groups}
         metered, left_out = metering.measure(power_file, source) if power_file else ([], [])
-        ledgers = {each.node: ledger for each, ledger in metered}
+        energies = {each.node: own for each, own in metered}
         powers = {
-            (group.node, group.id): PowerTally(ledgers[group.node], group.windows)
+            (group.node, group.id): PowerTally(energies[group.node], group.windows)
             for group in source.groups
-            if group.node in ledgers
+            if group.node in energies
         }
         for group, block, messages in source.messages:
             tallies[group.node, group.id].add(messages, block)

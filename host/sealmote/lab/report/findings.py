@@ -41,7 +41,7 @@ def _featured(cells: Sequence[NamedCell]) -> list[NamedCell]:
 
 
 def _totals(cells: Sequence[NamedCell]) -> list[float]:
-    return [mean for named in cells if (mean := named.mean("total")) is not None]
+    return [mean for named in cells if (mean := named.cell.mean_us("total")) is not None]
 
 
 def headline(cells: Sequence[NamedCell]) -> str:

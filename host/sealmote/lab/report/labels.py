@@ -70,10 +70,6 @@ class NamedCell:
             _device(cell), cell.transport, cell.agreement or "", cell.curve, cell.cipher or ""
         )
 
-    def mean(self, delay: str) -> float | None:
-        summary = self.cell.delays[delay]
-        return summary.mean_us if summary else None
-
 
 def _device(cell: Cell) -> str:
     """The paper's name for the node's chip. Any other node gets the paper's smallest, the ESP8266.

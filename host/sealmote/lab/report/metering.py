@@ -10,13 +10,15 @@ import numpy as np
 
 from ...store.measured import Source, Span
 from ..power import energy, store
-from ..power.energy import Ledger, Recorded
+from ..power.energy import EnergyByInterval, Recorded
 from .results import LeftOut, Metered, PowerPoint
 from .tally import BINS, bin_us
 
 
-def measure(path: Path, source: Source) -> tuple[list[tuple[Metered, Ledger]], list[LeftOut]]:
-    """A node's ledger has the ends of each of its windows among its moments."""
+def measure(
+    path: Path, source: Source
+) -> tuple[list[tuple[Metered, EnergyByInterval]], list[LeftOut]]:
+    """A node's energies have the ends of each of its windows among its moments."""
     with store.reading(path) as db:
         chosen, left_out = _choose(energy.recordings(db), source)
         return [_node(db, node, own, source) for node, own in sorted(chosen.items())], left_out
@@ -24,15 +26,15 @@ def measure(path: Path, source: Source) -> tuple[list[tuple[Metered, Ledger]], l
 
 def _node(
     db: sqlite3.Connection, node: str, recorded: list[Recorded], source: Source
-) -> tuple[Metered, Ledger]:
+) -> tuple[Metered, EnergyByInterval]:
     span = Span(min(r.started_at for r in recorded), max(r.ended_at for r in recorded))
     if source.experiment and source.span:
         span = source.span
     edges = [*range(span.started_at, span.ended_at, bin_us(span)), span.ended_at]
     windows = [w for group in source.groups if group.node == node for w in group.windows]
     ends = [at for window in windows for at in (window.started_at, window.ended_at)]
-    ledger = energy.ledger(db, recorded, edges + ends)
-    return _metered(node, recorded, ledger, edges), ledger
+    energies = energy.by_interval(db, recorded, edges + ends)
+    return _metered(node, recorded, energies, edges), energies
 
 
 def titles(recorded: Iterable[Recorded]) -> list[str]:
@@ -84,10 +86,12 @@ def _choose(
     return chosen, left_out
 
 
-def _metered(node: str, recorded: list[Recorded], ledger: Ledger, edges: list[int]) -> Metered:
+def _metered(
+    node: str, recorded: list[Recorded], energies: EnergyByInterval, edges: list[int]
+) -> Metered:
     start, end = edges[0], edges[-1]
-    total = ledger.between(start, end)
-    gaps = np.concatenate(([start], ledger.bounds, [end])).clip(start, end).reshape(-1, 2)
+    total = energies.between(start, end)
+    gaps = np.concatenate(([start], energies.bounds, [end])).clip(start, end).reshape(-1, 2)
     gaps = gaps[gaps[:, 0] < gaps[:, 1]]
     longest = np.sort((gaps[:, 0] - gaps[:, 1]).argsort(kind="stable")[:BINS])
     return Metered(
@@ -103,5 +107,5 @@ def _metered(node: str, recorded: list[Recorded], ledger: Ledger, edges: list[in
         mean_w=total.watts,
         gap_count=len(gaps),
         gaps=[(first, last) for first, last in gaps[longest].tolist()],
-        trace=[PowerPoint(*ends, ledger.between(*ends).watts) for ends in pairwise(edges)],
+        trace=[PowerPoint(*ends, energies.between(*ends).watts) for ends in pairwise(edges)],
     )

@@ -21,6 +21,7 @@ _KEY_BITS = {"aes128": 128, "aes192": 192, "aes256": 256, "chacha20": 256}
 # On columns of unit length, far above rounding and far below any difference between settings.
 _NEGLIGIBLE = 1e-8
 _LEAST_R_SQUARED = 0.5  # for a prediction
+_DELAYS = ("encrypt", "node_key")  # those of a Point, in its order
 
 
 @dataclass(frozen=True)
@@ -234,20 +235,12 @@ def _points(cells: Sequence[Cell]) -> list[Point]:
     # Unplanned sizes differ by chance, and a slope fitted to that would be noise.
     unplanned = [cell.sizes.payload_bytes or 0 for cell in cells if not cell.payload_bytes]
     usual_bytes = round(float(np.median(unplanned or [0])))
-    points = []
-    for cell in cells:
-        encrypt, node_key = cell.delays["encrypt"], cell.delays["node_key"]
-        points.append(
-            Point(
-                _clock(cell),
-                cell.payload_bytes or usual_bytes,
-                cell.cipher,
-                cell.curve,
-                encrypt.mean_us if encrypt else None,
-                node_key.mean_us if node_key else None,
-            )
+    return [
+        Point(
+            _clock(c), c.payload_bytes or usual_bytes, c.cipher, c.curve, *map(c.mean_us, _DELAYS)
         )
-    return points
+        for c in cells
+    ]
 
 
 def fit_published() -> list[Fit]:
@@ -273,8 +266,7 @@ def _published_points(device_prefix: str) -> list[Point]:
             published.PAYLOAD_BYTES,
             cell.cipher,
             cell.curve,
-            cell.delays["encrypt"].mean_us,
-            cell.delays["node_key"].mean_us,
+            *(cell.delays[name].mean_us for name in _DELAYS),
         )
         for cell in published.cells()
         if cell.agreement == "ephemeral" and cell.device.startswith(device_prefix)

@@ -30,22 +30,17 @@ def write(results: Results, folder: Path) -> Path:
 
 def compose(results: Results) -> Page:
     cells = labels.name_all(results.cells)
+    has_messages = any(cell.messages for cell in results.cells)
     sections = []
-    if any(cell.messages for cell in results.cells):
-        sections = [
-            delay_sections.delays(cells),
-            delay_sections.spread(cells),
-            difference_section.section(cells),
-            delay_sections.over_time(results, cells),
-            cost_sections.size(cells),
-            cost_sections.processor(cells),
-            power_section.section(results, cells),
-        ]
-    else:
-        if results.gaps:
-            sections.append(delay_sections.over_time(results, cells))
-        if results.metered or results.left_out:
-            sections.append(power_section.section(results, cells))
+    if has_messages:
+        sections += delay_sections.delays(cells), delay_sections.spread(cells)
+        sections.append(difference_section.section(cells))
+    if has_messages or results.gaps:
+        sections.append(delay_sections.over_time(results, cells))
+    if has_messages:
+        sections += cost_sections.size(cells), cost_sections.processor(cells)
+    if has_messages or results.metered or results.left_out:
+        sections.append(power_section.section(results, cells))
     caveat = labels.caveat(cells)
     if any({"emulated", "host"} & set(cell.marks) for cell in results.cells):
         caveat += " Those times are not a microcontroller's."

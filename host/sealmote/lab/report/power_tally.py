@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from ...store.measured import Messages, Window
-from ..power.energy import Energy, Ledger
+from ..power.energy import Energy, EnergyByInterval
 from . import metering
 from .results import ENOUGH_COVERAGE, ENOUGH_READINGS, Power
 from .statistics import difference
@@ -27,13 +27,13 @@ class _Block:
 
 
 class PowerTally:
-    def __init__(self, ledger: Ledger, windows: Sequence[Window]) -> None:
-        self._measured = ledger.bounds
+    def __init__(self, energies: EnergyByInterval, windows: Sequence[Window]) -> None:
+        self._measured = energies.bounds
         self._blocks: dict[int, _Block] = {}  # 0 stands for all, outside an experiment
         for window in sorted(windows):
             block = self._blocks.setdefault(window.block or 0, _Block())
             block.length_us += window.ended_at - window.started_at
-            block.energy = block.energy.plus(ledger.between(window.started_at, window.ended_at))
+            block.energy = block.energy.plus(energies.between(window.started_at, window.ended_at))
             block.bounds += [window.started_at, window.ended_at]
         self._total = _energy_of(list(self._blocks.values()))
 

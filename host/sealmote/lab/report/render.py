@@ -17,10 +17,6 @@ from .table_files import as_csv, as_latex
 _LIST = ".files.json"
 
 
-def _data_address(svg: str) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
-
-
 def _html(page: Page) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
@@ -30,7 +26,7 @@ def _html(page: Page) -> str:
         lstrip_blocks=True,
         finalize=lambda value: formats.printable(value) if type(value) is str else value,
     )
-    environment.filters["data_address"] = _data_address
+    environment.filters["base64"] = lambda svg: base64.b64encode(svg.encode()).decode()
     environment.filters["unbroken"] = formats.unbroken
     return environment.get_template("page.html").render(page=page)
 

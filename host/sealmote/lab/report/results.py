@@ -173,6 +173,10 @@ class Cell(NodeInCell):
     series: list[Point]
     power: Power | None = None
 
+    def mean_us(self, delay: str) -> float | None:
+        summary = self.delays[delay]
+        return summary.mean_us if summary else None
+
 
 @dataclass(frozen=True)
 class Results:

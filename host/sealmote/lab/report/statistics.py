@@ -4,12 +4,10 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import stdtrit
 
+from ..power.samples import Floats
 from .results import CONFIDENCE, Difference
-
-Floats = NDArray[np.float64]
 
 _EXACT_VALUES = 4096  # past this many different values, quantiles come from rounded ones
 _SIGNIFICANT_BITS = 11  # within 0.05 %, and at most 1024 values for each doubling

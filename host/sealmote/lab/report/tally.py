@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...store.measured import Messages, Span
+from ..power.samples import Floats
 from .results import DELAYS, LEVELS, Point, Sizes, Summary
-from .statistics import Distribution, Floats, difference
+from .statistics import Distribution, difference
 
 _CARRIED = ("frame_bytes", "envelope_bytes", "ack_bytes", "ack_envelope_bytes")
 _SIZES = ("payload_bytes", *_CARRIED, "handshake_bytes")

@@ -36,7 +36,7 @@ class Bench:
         at = self._now + 10_000 * np.arange(len(shown)) + 5000
         self._unread.append(Samples(at, np.full(len(at), 5.0), self._sign * np.array(shown)))
         self._now += 10_000 * len(shown)
-        return operation.Spell(seconds, count)
+        return operation.Phase(seconds, count)
 
     def read(self):
         return [self._unread.pop(0)] if self._unread else []

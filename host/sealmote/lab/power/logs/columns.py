@@ -11,7 +11,7 @@ from ....support.errors import ContentError
 from ....support.user_csv.table import Layout
 from ..samples import Floats
 from . import names, numbers, times
-from .header import Column, candidates, only
+from .header import Column, candidates, single
 from .log import Findings, Hints
 
 Rows = list[list[str]]
@@ -35,7 +35,7 @@ class Columns:
                 "no header names a time, a voltage or a current; if it is a power log, name its"
                 " columns, as in --time 1:s --voltage 2:V --current 3:A"
             )
-        current = only(candidates(layout, "current", hints.current), "current")
+        current = single(candidates(layout, "current", hints.current), "current")
         quantities = ("time", "voltage", "current", "power")
         cells = (
             cell
@@ -66,7 +66,7 @@ class Columns:
                 form = dates.form + (", in UTC" if in_utc else "")
                 self._findings.columns["time"] = f"{column.title}, as {form}"
                 return Reader(lambda rows: dates.read(list(map(pick, rows))), 1)  # noqa: B023
-        column = only(columns, "time", ", or give the time between rows with --interval S")
+        column = single(columns, "time", ", or give the time between rows with --interval S")
         cells = self._cells(column)
         if sum(":" in cell for cell in cells) * 2 > len(cells):
             clock = times.Durations(cells, column.unit)
@@ -110,7 +110,7 @@ class Columns:
             self._findings.columns["voltage"] = f"{volts:g} V throughout, from --volts"
             return Reader(lambda rows: np.ones(len(rows)), volts)
         columns = candidates(self._layout, "voltage", self._hints.voltage)
-        column = only(columns, "voltage", ", or give the supply's voltage, as in --volts 3.3")
+        column = single(columns, "voltage", ", or give the supply's voltage, as in --volts 3.3")
         unit, read = self._numbers(column, "voltage")
         why = ""
         if not unit and column.bare and _is_plausible(read(self._sample), "voltage"):

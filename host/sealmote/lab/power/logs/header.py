@@ -38,7 +38,7 @@ def candidates(layout: Layout, quantity: str, hint: str | None) -> list[Column]:
     return [_column(layout, place, quantity, unit) for place in places]
 
 
-def only(columns: list[Column], quantity: str, otherwise: str = "") -> Column:
+def single(columns: list[Column], quantity: str, otherwise: str = "") -> Column:
     if not columns:
         raise ContentError(
             f"no {quantity} column; name it with --{quantity} COLUMN:UNIT{otherwise}"

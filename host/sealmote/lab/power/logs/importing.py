@@ -16,8 +16,8 @@ from ..samples import Samples
 from . import shizuku, staging, summary, table
 from .alignment import Alignment, in_utc
 from .log import MOST_AMPS, MOST_VOLTS, Chunks, Findings, Hints
-from .pace import Pace
 from .spool import Spool
+from .time_order import TimeOrder
 
 _LARGEST_BYTES = 4 * 10**9
 _PATIENCE_ROWS = 5000  # unreadable ones, before a file that is mostly such rows is given up
@@ -81,9 +81,9 @@ def _store(
         old = staging.find(db, findings.digest)
     chunks, dated = _on_clock(spool, findings, alignment)
     first = next(chunks)
-    pace = Pace(first, hints.max_step_s)
+    order = TimeOrder(first, hints.max_step_s)
     unfiltered = _UnfilteredSum()
-    ordered = pace.ordered(unfiltered.passing(chain([first], chunks)))
+    ordered = order.ordered(unfiltered.passing(chain([first], chunks)))
     earliest = next(ordered)
     start_at = _start_at(int(earliest.at[0]), dated, alignment, old)
     shift_us = (start_at or 0) - int(earliest.at[0])
@@ -93,15 +93,15 @@ def _store(
     node = node or (old.node if old else None)
     aligned = start_at is not None
     recording = store.Recording(node, "import", path.name, None, findings.digest, aligned)
-    totals = staging.stage(staged, recording, placed, pace.longest_step_us)
-    if pace.backward * 2 > spool.rows:
+    totals = staging.stage(staged, recording, placed, order.longest_step_us)
+    if order.backward * 2 > spool.rows:
         raise ContentError(
             "most rows go back in time; sort it, or split it where its clock restarts"
         )
     if not totals.covered_us:
         raise ContentError("every step between rows is a gap; give a larger --max-step")
 
-    warnings = summary.warnings(findings, pace, totals, aligned)
+    warnings = summary.warnings(findings, order, totals, aligned)
     outcome = staging.outcome(old, recording, totals)
     if old and outcome == "replaced" and (hints, alignment) == (Hints(), Alignment()):
         outcome = "unchanged"
@@ -133,8 +133,8 @@ def _store(
         bridged_wh=abs(unfiltered.joules) / 3600,
         bridged_ah=abs(unfiltered.coulombs) / 3600,
         unreadable_rows=findings.unreadable,
-        repeated_times=pace.repeated,
-        backward_times=pace.backward,
+        repeated_times=order.repeated,
+        backward_times=order.backward,
         gaps=totals.gaps,
         columns=findings.columns,
         warnings=warnings,

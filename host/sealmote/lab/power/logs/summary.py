@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from .log import Findings
-from .pace import Pace
 from .staging import Outcome, Totals
+from .time_order import TimeOrder
 
 _ALIGN = "--start TIME, or --run N or --experiment NAME with --offset S"
 
@@ -34,25 +34,25 @@ class Summary:
     warnings: list[str]
 
 
-def warnings(findings: Findings, pace: Pace, totals: Totals, aligned: bool) -> list[str]:
+def warnings(findings: Findings, order: TimeOrder, totals: Totals, aligned: bool) -> list[str]:
     lines = list(findings.warnings)
     if findings.unreadable:
         lines.append(
             f"Rows left out as unreadable or out of range: {findings.unreadable:,}."
             f" The first is {findings.first_unreadable}."
         )
-    if pace.repeated:
-        done = "spread evenly over the clock's tick" if pace.coarse else "left out"
-        lines.append(f"Rows that repeat a time, and were {done}: {pace.repeated:,}.")
-    if pace.backward:
+    if order.repeated:
+        done = "spread evenly over the clock's tick" if order.coarse else "left out"
+        lines.append(f"Rows that repeat a time, and were {done}: {order.repeated:,}.")
+    if order.backward:
         advice = " If the clocks went back, give --zone." if findings.clock == "local" else ""
         lines.append(
-            f"Rows left out because their time is out of order: {pace.backward:,}.{advice}"
+            f"Rows left out because their time is out of order: {order.backward:,}.{advice}"
         )
     if totals.gaps:
         lost_s = (totals.ended_at - totals.started_at - totals.covered_us) / 1e6
         lines.append(
-            f"Gaps of over {pace.longest_step_us / 1e6:g} s: {totals.gaps:,}, and {lost_s:g} s in"
+            f"Gaps of over {order.longest_step_us / 1e6:g} s: {totals.gaps:,}, and {lost_s:g} s in"
             " all. No energy is summed across them; --max-step S sets the limit."
         )
     if totals.coulombs < 0:

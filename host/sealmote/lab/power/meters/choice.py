@@ -81,10 +81,8 @@ def _choose(meter: str | None, port: str | None) -> tuple[str, Callable[[], _Con
         missing = f"found no {meter or 'meter'}" + (f" at {port}" if port else "")
         if seen:
             raise UserError(f"{missing}; these are plugged in: {_listed(seen)}")
-        advice = "plug in its data port" + (
-            ", or give --meter and --port" if by_serial_port else ""
-        )
-        raise UserError(f"{missing}: {scan_fault or advice}")
+        otherwise = ", or give --meter and --port" if by_serial_port else ""
+        raise UserError(f"{missing}: {scan_fault or 'plug in its data port' + otherwise}")
     return fits[0].name, partial(_connectors, fits[0], bool(port) and port == fits[0].serial)
 
 
@@ -96,11 +94,10 @@ def _is_at(meter: Attached, port: str | None) -> bool:
 
 def _connectors(chosen: Attached, follow_serial: bool) -> _Connectors:
     """A port's name changes on replugging and serial numbers may repeat, so the socket counts."""
+    scan = usb_scan.serial_meters if chosen.serial_ports else usb_scan.usb_meters
     same = [
         each
-        for each in (usb_scan.serial_meters if chosen.serial_ports else usb_scan.usb_meters)(
-            _MODELS
-        )
+        for each in scan(_MODELS)
         if each.name == chosen.name
         and (follow_serial or each.socket == chosen.socket)
         and (each.serial == chosen.serial or not (follow_serial or (each.serial and chosen.serial)))

@@ -12,7 +12,7 @@ _LEAST_GAP_US = 1_000_000  # a computer that stamps the rows can stall for less 
 _COARSE_SHARE = 0.2  # of rows that repeat a time, from which the clock counts as too coarse
 
 
-class Pace:
+class TimeOrder:
     def __init__(self, sample: Samples, max_step_s: float | None) -> None:
         steps = np.diff(sample.at)
         forward = steps[steps > 0]
