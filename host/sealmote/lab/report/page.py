@@ -31,7 +31,7 @@ def write(results: Results, folder: Path) -> Path:
 def compose(results: Results) -> Page:
     cells = labels.name_all(results.cells)
     has_messages = any(cell.messages for cell in results.cells)
-    sections = []
+    sections: list[Section] = []
     if has_messages:
         sections += delay_sections.delays(cells), delay_sections.spread(cells)
         sections.append(difference_section.section(cells))
