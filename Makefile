@@ -26,8 +26,10 @@ demo: setup ## run a whole home on loopback, with emulated ESP8266 and ESP32 nod
 	@$(build) $(NODE_RUNTIMES)
 	@$(BIN)/sealmote demo
 
+# Tests start Python hundreds of times, and under PYTHONDONTWRITEBYTECODE each start would compile.
 test: setup ## build everything and run the tests
 	@$(build) $(TEST_TOOLS)
+	@$(BIN)/python -m compileall -q host firmware
 	$(BIN)/pytest -q -n $(TEST_WORKERS) --dist worksteal $(completeness)
 
 test-tools: $(TEST_TOOLS)

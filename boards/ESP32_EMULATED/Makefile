@@ -11,3 +11,7 @@ CFLAGS += -Os -mabi=windowed -Xassembler $(SEALMOTE)/modules/sealcrypto/loadable
 LDFLAGS += -Wl,--no-relax
 
 include ../emulator/board.mk
+
+# QEMU is slow to turn a register window, and littlefs makes most of the calls. Inlining them changes
+# no allocation, and this board's instructions are never counted.
+$(BUILD)/lib/littlefs/lfs2.o: private CFLAGS += -O2

@@ -30,7 +30,7 @@ class Machine:
             shutil.copy(ROOT / name, self.top)
         for name in ("modules", "host"):
             (self.top / name).symlink_to(ROOT / name)
-        for name in ("sealmote", "pytest"):
+        for name in ("sealmote", "pytest", "python"):
             self._script(self.top / ".venv/bin" / name, NOTE)
         (self.top / ".venv/installed").touch()
         # No download: the real script asks apt's helper by its full path.
