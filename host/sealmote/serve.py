@@ -4,12 +4,13 @@ import asyncio
 import gc
 import logging
 import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from .home.folder import Home
 from .home.settings import Part, ServeSettings, Settings
@@ -40,7 +41,7 @@ _LAB_CHECK_S = 0.25
 class LabPlugin(Protocol):
     """A protocol that only lab nodes speak."""
 
-    async def answer(self, request: web.Request) -> web.Response: ...
+    answer: Handler  # of the requests that are not for the gateway
 
     async def collect(
         self, observer: Observer, broker: Broker, prefix: str, gateway: Callable[[], str]
@@ -57,17 +58,15 @@ class _LazyPlugin:
         self._settings, self._load = watched_settings(home), load
         self._plugin: LabPlugin | None = None
 
-    async def answer(self, request: web.Request) -> web.Response:
+    async def answer(self, request: web.Request) -> web.StreamResponse:
         if not (plugin := self._loaded()):
             raise web.HTTPNotFound
         return await plugin.answer(request)
 
-    async def collect(
-        self, observer: Observer, broker: Broker, prefix: str, gateway: Callable[[], str]
-    ) -> None:
+    async def when_loaded(self, work: Callable[[LabPlugin], Awaitable[None]]) -> None:
         while not (plugin := self._loaded()):
             await asyncio.sleep(_LAB_CHECK_S)
-        await plugin.collect(observer, broker, prefix, gateway)
+        await work(plugin)
 
     def _loaded(self) -> LabPlugin | None:
         if self._load and not self._plugin and self._settings.current().lab_nodes():
@@ -131,7 +130,9 @@ async def hosting(
             observer, host.failed = await stack.enter_async_context(
                 observing(home, settings.prefix, broker, prepare)
             )
-            collecting = plugin.collect(observer, broker, settings.prefix, gateway_address)
+            collecting = plugin.when_loaded(
+                lambda lab: lab.collect(observer, broker, settings.prefix, gateway_address)
+            )
             await stack.enter_async_context(in_background(collecting))
         if http_socket:
             host.http_port = http_socket.getsockname()[1]

@@ -103,42 +103,24 @@ def _state(node: Row) -> str:
     if node["last_contact_at"] is None:
         return "never seen"
     age_s = max(time.time() - node["last_contact_at"] / 1e6, 0)
-    unit, length_s = next(
-        pair
-        for pair in (("d", 86400), ("h", 3600), ("min", 60), ("s", 1))
-        if max(age_s, 2) >= 2 * pair[1]
-    )
+    units = ("d", 86400), ("h", 3600), ("min", 60)
+    unit, length_s = next((each for each in units if age_s >= 2 * each[1]), ("s", 1))
     age = f"{int(age_s // length_s)} {unit}"
     return f"silent {age}" if node["silent"] else f"{age} ago"
 
 
 def demo_summary(summary: Row) -> Group:
-    traffic = table(
-        "node",
-        "settings",
-        "taken",
-        "stored",
-        "lost",
-        "frame\nbytes",
-        "handshake\nbytes",
-        text_columns=2,
-    )
-    delays = table(
-        "median ms", "node key", "encrypt", "transport", "observer key", "decrypt", "round trip"
-    )
+    headings = "taken", "stored", "lost", "frame\nbytes", "handshake\nbytes"
+    traffic = table("node", "settings", *headings, text_columns=2)
+    headings_ms = "node key", "encrypt", "transport", "observer key", "decrypt", "round trip"
+    delays = table("median ms", *headings_ms)
     for node in summary["nodes"]:
         counts = ("taken", "stored", "lost", "frame_bytes", "handshake_bytes")
         settings = suite(node) + (", asleep between readings" if node["deep_sleep"] else "")
         traffic.add_row(node["node"], settings, *(number(node[key]) for key in counts))
         ms = {key: number(value, 2, 0.001) for key, value in node.items() if key.endswith("_us")}
-        delays.add_row(
-            node["node"],
-            ms["node_key_us"],
-            ms["encrypt_us"],
-            f"{ms['transport_us']} ± {ms['transport_bound_us']}".removesuffix(f" ± {MISSING}"),
-            ms["observer_key_us"],
-            ms["decrypt_us"],
-            ms["round_trip_us"],
-        )
+        if node["transport_bound_us"] is not None:
+            ms["transport_us"] += f" ± {ms['transport_bound_us']}"
+        delays.add_row(node["node"], *(ms[f"{each.replace(' ', '_')}_us"] for each in headings_ms))
     note = Text(f"Through {summary['broker']}. Delays are this computer's, not a chip's.", "dim")
     return Group("", traffic, "", delays, "", *provenance(summary["nodes"]), note)

@@ -40,9 +40,10 @@ class Tally:
             return sum(sum(each.rejected.values()) for each in node_statuses(db).values())
 
     def _of(self, node: DemoNode) -> dict[str, Any]:
-        names = [column.name for column in rows.COLUMNS]
         with database.reading(self._home.store_file) as db:
-            everything = (dict(zip(names, row, strict=True)) for row in rows.select(db, node.name))
+            everything = (
+                dict(zip(rows.NAMES, row, strict=True)) for row in rows.select(db, node.name)
+            )
             stored = [row for row in everything if row["message"] > self._last_message]
         boots: dict[object, list[Values]] = {}
         for row in stored:

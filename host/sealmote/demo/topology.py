@@ -1,7 +1,6 @@
 """Turns a topology, which is a home's settings file, into a home that stays on this machine."""
 
 import logging
-from importlib import resources
 from pathlib import Path
 
 import tomlkit
@@ -19,15 +18,11 @@ _HEADING = "# Made by `sealmote demo`. Its readings are simulated.\n"
 
 def load(topology: str) -> Settings:
     """`topology` is the name of a shipped one, or else a file's path."""
-    shipped = {
-        entry.name.removesuffix(".toml"): entry
-        for entry in resources.files(__package__).joinpath("topologies").iterdir()
-    }
+    shipped = {path.stem: path for path in Path(__file__).with_name("topologies").iterdir()}
     if topology not in shipped and not Path(topology).is_file():
         names = ", ".join(sorted(shipped))
         raise UserError(f"no topology is called {topology!r}; use {names}, or a TOML file's path")
-    with resources.as_file(shipped.get(topology) or Path(topology)) as path:
-        settings = checked_toml.load(Settings, path)
+    settings = checked_toml.load(Settings, shipped.get(topology) or Path(topology))
     if not settings.nodes:
         raise UserError(f"{topology} has no node; add a table such as [nodes.attic]")
     for name in settings.demo.runtimes:

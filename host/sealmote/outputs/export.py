@@ -13,11 +13,10 @@ from typing import TextIO
 
 from ..home.folder import Home
 from ..store import database, latest
-from ..store.rows import COLUMNS, select
+from ..store.rows import COLUMNS, NAMES, select
 from ..support.checked_toml import Choice
 from ..support.errors import UserError
 
-_NAMES = [column.name for column in COLUMNS]
 _PARQUET_GROUP_ROWS = 32_768
 # Where a spreadsheet would see a formula begin. In many countries a semicolon starts a field.
 _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[=+@-])""")
@@ -51,10 +50,10 @@ def export_readings(home: Home, node: str | None, form: Format | None, path: Pat
 
 def write_text(rows: sqlite3.Cursor, form: Format, out: TextIO) -> None:
     if form is Format.JSONL:
-        out.writelines(json.dumps(dict(zip(_NAMES, row, strict=True))) + "\n" for row in rows)
+        out.writelines(json.dumps(dict(zip(NAMES, row, strict=True))) + "\n" for row in rows)
     else:
         table = csv.writer(out, lineterminator="\n")
-        table.writerow(_NAMES)
+        table.writerow(NAMES)
         table.writerows(map(_inert, rows))
 
 
@@ -105,7 +104,7 @@ def _write_parquet(rows: sqlite3.Cursor, path: Path) -> None:
     kinds = {int: pyarrow.int64(), float: pyarrow.float64(), str: pyarrow.string()}
     plain = pyarrow.schema([(column.name, kinds[column.kind]) for column in COLUMNS])
     time = pyarrow.field("time", pyarrow.timestamp("ms", "UTC"))
-    schema = plain.set(_NAMES.index("time"), time)
+    schema = plain.set(NAMES.index("time"), time)
     with pyarrow.parquet.ParquetWriter(path, schema) as writer:
         while group := rows.fetchmany(_PARQUET_GROUP_ROWS):
             columns = [list(column) for column in zip(*group, strict=True)]

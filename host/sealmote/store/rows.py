@@ -58,6 +58,7 @@ COLUMNS = [
         "analysed", int, "t.state = 'done' AND m.received_at >= t.started_at + 1000 * t.warmup_ms"
     ),
 ]
+NAMES = [column.name for column in COLUMNS]
 
 # CROSS JOIN fixes the order of the loops, so that rows stream out with no sorting.
 _SELECT = f"""

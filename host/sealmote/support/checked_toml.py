@@ -16,6 +16,15 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from .errors import UserError
 from .files import read_text
 
+# By the type of fault, where pydantic's words are of Python and not of the file.
+_PLAIN_WORDS = {
+    "missing": "missing; add it",
+    "string_pattern_mismatch": "has a character that is not allowed, or is empty",
+    **dict.fromkeys(("model_type", "dict_type"), "should be a table"),
+    **dict.fromkeys(("tuple_type", "list_type"), "should be a list"),
+    **dict.fromkeys(("too_short", "string_too_short"), "should not be empty"),
+}
+
 
 class Choice(StrEnum):
     """A word from a fixed list, in any letter case."""
@@ -59,7 +68,7 @@ def check(model: type[S], table: object, source: object) -> S:
         fault = error.errors()[0]
         key = ".".join(str(part) for part in fault["loc"] if part != "[key]")
         cause = fault["msg"].removeprefix("Value error, ").removeprefix("Input ")
-        cause = "missing; add it" if fault["type"] == "missing" else cause[0].lower() + cause[1:]
+        cause = _PLAIN_WORDS.get(fault["type"]) or cause[0].lower() + cause[1:]
         raise UserError(": ".join(filter(None, (str(source), key, cause)))) from None
 
 

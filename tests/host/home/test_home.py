@@ -9,6 +9,7 @@ from contextlib import closing
 import pytest
 
 from sealmote.home.folder import Home
+from sealmote.net.mqtt import Broker
 from sealmote.nodes.provisioning import encode, node_file
 from sealmote.store import database
 from sealmote.support.errors import UserError
@@ -72,16 +73,62 @@ def test_settings_read_the_same_however_they_were_saved(home, saved):
         ("[broker]\nport = 1", "broker.host: missing"),
         ('prefix = "a/#"', "prefix: use at most 48 letters"),
         ("[serve\n", "line 1"),
+        ("serve = 1", "serve: should be a table$"),
+        ('[demo]\nfaults = "loss"', "demo.faults: should be a list$"),
+        ('[network]\nwifi_ssid = ""', "wifi_ssid: should not be empty$"),
+        ('[network]\nwifi_password = "x"', "passwords go in secrets.toml, as wifi_password$"),
+        ('[broker]\npassword = "x"', "passwords go in secrets.toml, as .*broker_password"),
+        ("[serve]\nretention_days = 9", r"it goes under \[store\]"),
+        ("interval_s = 9", r"it goes under \[nodes.NAME\]"),
+        ("[nodes.living_room]", "such as living-room$"),
+        ('[broker]\nhost = "::1"', "broker: nodes have no IPv6; add node_host"),
+        ('[network]\naddress = "::1"', "network.address: give an IPv4 address"),
         ("format = 2", "upgrade Sealmote"),
         ("# caf\xe9", "line 1: not UTF-8"),
     ],
 )
 def test_a_bad_setting_is_named_and_the_file_is_left_alone(home, text, words):
     home.settings_file.write_bytes(text.encode("latin-1"))
-    with pytest.raises(UserError, match=words):
+    with pytest.raises(UserError, match=words) as refused:
         home.add_node("cellar", {})
+    assert "value error" not in str(refused.value).lower()
     assert home.settings_file.read_bytes() == text.encode("latin-1")
     assert not home.key_path("cellar").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ('\nprefix\xa0= "a"', "no-break space"),
+        ("prefix = \u201ca\u201d", "left double quotation mark"),
+        ("[serve]\u200b", "zero width space"),
+    ],
+)
+def test_a_pasted_character_that_passes_for_another_is_named(home, text, name):
+    home.settings_file.write_text(text, "utf-8")
+    with pytest.raises(UserError, match=f"that is a {name}, so retype it"):
+        home.settings()
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("living_room", "living-room"), ("Küche 2", "kuche-2")]
+)
+def test_a_refused_name_comes_with_one_that_would_do(home, typed, meant):
+    with pytest.raises(UserError, match=f"such as {meant}$"):
+        home.add_node(typed, {})
+    home.add_node(meant, {})
+    with pytest.raises(UserError, match=f"did you mean {meant}"):
+        home.node(typed)
+
+
+@pytest.mark.parametrize("host", ["::1", "[0::1]"])
+def test_a_broker_that_no_node_dials_may_have_an_ipv6_address(home, host):
+    home.settings_file.write_text(
+        f'[home_assistant]\nhost = "{host}"\n[broker]\nhost = "{host}"\nnode_host = "127.0.0.1"'
+    )
+    home.add_node("attic", {})
+    assert str(Broker.named(home, home.settings().home_assistant, None)) == "[::1]:1883"
+    assert node_file(home, "attic", home.key_file("attic").keys[0])["mqtt_host"] == "127.0.0.1"
 
 
 @pytest.mark.parametrize(

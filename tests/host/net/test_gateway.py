@@ -4,7 +4,6 @@ import asyncio
 import resource
 import socket
 import subprocess
-import time
 
 import pytest
 
@@ -79,11 +78,13 @@ def test_a_silent_observer_gives_504_and_leaves_nothing_waiting(node):
 
 
 def test_running_out_of_files_and_a_closed_log_do_not_stop_it(home, serve, node):
-    serve.process.stderr.close()
-    serve.process.stderr = None
     limits = resource.prlimit(serve.process.pid, resource.RLIMIT_NOFILE)
     resource.prlimit(serve.process.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
-    time.sleep(1.5)  # long enough for a scan of the keys
+    home.keys_folder.touch()  # so that it must read them again
+    home.settings_file.touch()
+    assert any("open files; the earlier settings stay" in line for line in serve.process.stderr)
+    serve.process.stderr.close()
+    serve.process.stderr = None
     resource.prlimit(serve.process.pid, resource.RLIMIT_NOFILE, limits)
     while frame := node.next_frame():
         node.receive(post(serve.http_port, frame)[1])

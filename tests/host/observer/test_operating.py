@@ -15,8 +15,17 @@ from sealmote.home.overview import overview
 from sealmote.store import database
 from sealmote.store.writer import Writer
 from sealmote.support import logs
+from sealmote.support.files import write_private
 from support import ROOT
-from support.commands import Background, Serve, eventually, is_listening, report, reserved_port
+from support.commands import (
+    Background,
+    Serve,
+    eventually,
+    fixed_ports,
+    is_listening,
+    report,
+    reserved_port,
+)
 
 UNIT = ROOT / "systemd/sealmote.service"
 
@@ -50,6 +59,23 @@ def test_a_home_is_changed_while_it_runs_and_stops_in_good_order(home):
     assert not (home.folder / "run/serving.json").exists()
     with database.reading(home.store_file) as db:
         assert db.execute("SELECT stopped_at > started_at FROM runs").fetchall() == [(1,)]
+
+
+@pytest.mark.parametrize("fixed", [False, True])
+def test_serve_says_what_its_restart_costs_and_what_needs_one(home, fixed):
+    if fixed:
+        home.settings_file.write_text(fixed_ports())
+    with Serve(home, "--dashboard-port", 0) as serve:
+        home.add_node("attic", {})
+        home.secrets_file.write_text('dashboard_password = "hunter2"')
+        log = ""
+        while "dashboard_password has changed" not in log:
+            log += next(serve.process.stderr)
+        assert ("port of 0 changes at each start" in log) != fixed
+        write_private(home.settings_file, 'prefix = "new"\n' + home.settings_file.read_text())
+        line = next(line for line in serve.process.stderr if "has changed" in line)
+        assert line.endswith(" prefix has changed, and takes effect when you restart `serve`\n")
+        assert "hunter2" not in log + serve.stop()
 
 
 def test_silence_and_return_are_each_logged_once(home, caplog):

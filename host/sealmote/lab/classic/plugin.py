@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from aiohttp import web
+from aiohttp.typedefs import Handler
 
 from ...home.settings import Settings
 from ...net.mqtt import Broker
@@ -19,10 +19,7 @@ _log = logging.getLogger(__name__)
 class Classic:
     def __init__(self, settings: Watched[Settings]) -> None:
         self._settings = settings
-        self._key_server = KeyServer(lambda: settings.current().lab_nodes())
-
-    async def answer(self, request: web.Request) -> web.Response:
-        return await self._key_server.answer(request)
+        self.answer: Handler = KeyServer(lambda: settings.current().lab_nodes()).answer
 
     async def collect(
         self, observer: Observer, broker: Broker, prefix: str, gateway: Callable[[], str]

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import time
 
 import pytest
 
@@ -43,6 +42,21 @@ def observer(home, stack):
     return stack.enter_context(WiredObserver(home))
 
 
+@pytest.fixture
+def await_retries(monkeypatch):
+    """Waits until three more attempts to connect have begun, and so two have failed."""
+    attempts, attempt = [], service._Bridge._stay_connected
+    monkeypatch.setattr(
+        service._Bridge, "_stay_connected", lambda self: attempts.append(self) or attempt(self)
+    )
+
+    def wait():
+        attempts.clear()
+        eventually(lambda: len(attempts) >= 3, 20)
+
+    return wait
+
+
 def warnings(caplog):
     return [each.getMessage() for each in caplog.records if each.levelno >= logging.WARNING]
 
@@ -57,7 +71,9 @@ def test_a_home_with_no_section_is_left_alone(home, nodes_broker):
         assert list(home.keys_folder.iterdir()) == []
 
 
-def test_discovery_outlives_a_birth_and_a_restart(home, observer, mosquitto, nodes_broker, caplog):
+def test_discovery_outlives_a_birth_and_a_restart(
+    home, observer, mosquitto, nodes_broker, caplog, await_retries
+):
     topics = mosquitto.serve(home, discovery_prefix="ha")
     config, attic = topics.config("attic"), observer.enrol("attic")
     with bridge(home, nodes_broker):
@@ -66,17 +82,17 @@ def test_discovery_outlives_a_birth_and_a_restart(home, observer, mosquitto, nod
             listener.expect(topics.status("attic"), "online")
             listener.expect(topics.bridge, "online")
             assert json.loads(listener.on(topics.state("attic"))[0])["temperature_c"] == 21
-            kept = retained(mosquitto)
-            assert kept.keys() == {config, topics.status("attic"), topics.bridge}
+            before = retained(mosquitto)
+            assert before.keys() == {config, topics.status("attic"), topics.bridge}
             listener.client.publish("homeassistant/status", "online")
             eventually(lambda: len(listener.on(config)) == 2, 20)
         assert warnings(caplog) == []
         mosquitto.stop()
         eventually(lambda: any("cannot be reached" in each for each in warnings(caplog)), 20)
-        time.sleep(0.3)
+        await_retries()
         assert sum("cannot be reached" in each for each in warnings(caplog)) == 1
         mosquitto.start()
-        eventually(lambda: retained(mosquitto) == kept, 20)
+        eventually(lambda: retained(mosquitto) == before, 20)
     assert retained(mosquitto)[topics.bridge] == "offline"
 
 
@@ -116,7 +132,9 @@ def test_nodes_that_went_while_stopped_go_from_this_home_alone(
         ("no tls", "check tls and port"),
     ],
 )
-def test_a_refusal_is_logged_once(home, mosquitto, nodes_broker, tmp_path, caplog, fault, words):
+def test_a_refusal_is_logged_once(
+    home, mosquitto, nodes_broker, tmp_path, caplog, await_retries, fault, words
+):
     changes = {
         "password": {"password": "wrong horse"},
         "authority": {"ca_file": str(make_certificates(tmp_path / "stranger"))},
@@ -126,7 +144,7 @@ def test_a_refusal_is_logged_once(home, mosquitto, nodes_broker, tmp_path, caplo
     mosquitto.serve(home, **changes[fault])
     with bridge(home, nodes_broker):
         eventually(lambda: warnings(caplog), 20)
-        time.sleep(0.4)
+        await_retries()
     (line,) = warnings(caplog)
     assert words in line
     assert "horse" not in line
