@@ -28,6 +28,17 @@ atexit.register(lambda: print("loaded:", *sys.modules, file=sys.stderr))
 from sealmote.cli import main
 main()
 """
+_WITHOUT_EXTRAS = """
+import sys
+extras = "esptool mpremote mpy_cross elftools serial usb tc66_serial pyarrow jinja2 matplotlib"
+sys.modules.update(dict.fromkeys([*extras.split(), "scipy"]))
+from sealmote.cli import commands
+commands.load()
+"""
+
+
+def test_every_command_loads_without_the_extras():
+    subprocess.run([sys.executable, "-c", _WITHOUT_EXTRAS], check=True)
 
 
 def modules_in(log):

@@ -7,19 +7,24 @@ import functools
 import importlib.util
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sealnode import packing
 
 from ...support.errors import UserError
 from ...support.folders import SOURCES
-from .board import Survey
+
+if TYPE_CHECKING:  # it needs pyserial, and `node run` must work without the [flash] extra
+    from .board import Survey
 
 PREBUILT = SOURCES / "modules" / "sealcrypto" / "prebuilt"
 # As MicroPython numbers them, in sys.implementation._mpy and in the header of an .mpy file.
 _ARCHITECTURES = {2: "x64", 9: "xtensa", 10: "xtensawin", 11: "rv32imc"}
 
 
-def missing_files(survey: Survey, module: Path | None, extras: frozenset[str]) -> dict[str, bytes]:
+def missing_files(
+    survey: "Survey", module: Path | None, extras: frozenset[str]
+) -> dict[str, bytes]:
     files = {} if survey.built_in("sealcrypto") else _native_files(survey, module)
     return files if survey.built_in("sealnode") else files | node_files(extras)
 
@@ -48,7 +53,7 @@ def node_files(extras: frozenset[str]) -> dict[str, bytes]:
     return files
 
 
-def _native_files(survey: Survey, given: Path | None) -> dict[str, bytes]:
+def _native_files(survey: "Survey", given: Path | None) -> dict[str, bytes]:
     number = survey.mpy >> 10 & 0xF
     architecture = _ARCHITECTURES.get(number)
     if survey.platform == "esp8266" or not architecture:

@@ -106,10 +106,10 @@ def test_the_key_server_gives_the_documented_answers_within_its_bounds(home, sta
 
 def test_a_testbed_node_is_stored_and_junk_is_counted(home, stack, configure, party):
     configure(utc_offset_minutes=60)
-    home.add_node("sensor", CLASSIC)
     home.add_node("attic", {})
+    serve = stack.enter_context(Serve(home))  # with no lab node, so that it loads `classic` late
+    home.add_node("sensor", CLASSIC)
     home.add_node("bench", {"lab": True})
-    serve = stack.enter_context(Serve(home))
     port, node, hour = serve.http_port, party("x25519", "aes128"), timedelta(hours=1)
     put_key(port, "sensor", party("p521", "aes128").public)  # from a cell that was cut short
     peer = agree(port, node)
