@@ -99,11 +99,11 @@ def _pereira(rows: Sequence[Row]) -> Iterator[str]:
     lines = []
     for group in tables.groups([row for row in found if _PEREIRA.match(row["algorithm"])]):
         by_kind: dict[str, list[tuple[float, tables.Entry]]] = {}
-        for total, entry in group.ranked(group.payloads[-1]):
+        for entry, ranking_rows in group.ranked(group.payloads[-1]):
             kind = group.title.partition(", ")[2]
             if entry.rows[0]["kind"] == "digest":
                 kind = "MACs" if entry.rows[0]["key_bits"] else "hashes"
-            by_kind.setdefault(kind, []).append((total, entry))
+            by_kind.setdefault(kind, []).append((sum(map(cost, ranking_rows)), entry))
         for kind, ranked in by_kind.items():
             for place, (total, entry) in enumerate(ranked, 1):
                 name, status = _named(entry.rows[0] | {"algorithm": entry.label})

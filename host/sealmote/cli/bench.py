@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
-from ..lab.bench.common import Row
+from ..lab.bench.common import Row, check_names
 from ..lab.bench.targets import HOST, LX106, RV32, Target
-from ..support.errors import UserError
 from . import bench_ciphers, bench_common, bench_observer, tables
 from .common import UnusedHomeOption, print_json
 
@@ -44,9 +43,8 @@ def primitives(
 
         with bench_common.progress_bar() as progress:
             rows = board.measure(wiring, chosen, progress)
-    elif target not in _TARGETS:
-        raise UserError(f"there is no target {target!r}; choose among {', '.join(_TARGETS)}")
     else:
+        check_names("target", [target], _TARGETS)
         with Console(stderr=True).status("Measuring; the peers' first build takes minutes"):
             rows = (compared if peers else measure.ours)(_TARGETS[target], chosen)
     if as_json:

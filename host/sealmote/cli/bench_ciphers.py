@@ -2,25 +2,26 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 import typer
 
 from ..lab.bench.ciphers import catalogue, merit, recommend
-from ..lab.bench.ciphers.measurement import Workload
+from ..lab.bench.ciphers import tables as ranking
+from ..lab.bench.ciphers.measure import measure
+from ..lab.bench.ciphers.plan import Plan
 from ..lab.bench.ciphers.recommend import LEVEL_BITS, Recommendation
 from ..lab.bench.ciphers.rows import grouped
 from ..lab.bench.ciphers.workloads import WORKLOADS
-from ..lab.bench.common import Row
+from ..lab.bench.common import Row, check_names
 from ..lab.bench.targets import TARGETS
 from ..lab.report.document import Table
 from ..support.errors import UserError
 from . import bench_common, tables
 from .common import JsonOption, UnusedHomeOption, console, print_json
 
-_WORKLOADS: tuple[Workload, ...] = get_args(Workload)
 _ROOMY_COLUMNS = 100  # in fewer, padding would break names across lines
 _MOST_PAYLOAD_BYTES = 10 * 2**20
 
@@ -34,7 +35,7 @@ def ciphers(
         list[str] | None, _repeated("T", f"{', '.join(TARGETS)} or all. Default: lx106.")
     ] = None,
     workload: Annotated[
-        list[str] | None, _repeated("W", f"{', '.join(_WORKLOADS)} or all. Default: seal.")
+        list[str] | None, _repeated("W", f"{', '.join(WORKLOADS)} or all. Default: seal.")
     ] = None,
     algorithm: Annotated[
         list[str] | None, _repeated("NAME", "Only this one, or a pattern such as 'speck*'.")
@@ -67,18 +68,16 @@ def ciphers(
     as_json: JsonOption = False,
 ) -> None:
     """Rank the catalogue of ciphers on a small chip, and recommend one."""
-    from ..lab.bench.ciphers.plan import Plan
-
     if port and target:
         raise UserError("--port makes the board the target; leave out --target")
     wiring = bench_common.wiring(port, meter, meter_port)
-    targets = [TARGETS[name] for name in _chosen("target", target or ["lx106"], list(TARGETS))]
-    workloads = _chosen("workload", workload or ["seal"], _WORKLOADS)
-    levels = _chosen("level", level or ["all"], list(LEVEL_BITS))
+    targets = [TARGETS[name] for name in _chosen("target", target or ["lx106"], TARGETS)]
+    workloads = _chosen("workload", workload or ["seal"], WORKLOADS)
+    levels = _chosen("level", level or ["all"], LEVEL_BITS)
     if level and "seal" not in workloads:
         raise UserError("a level's recommendation comes from --workload seal; add it")
     weighting, chosen = _weights(weights), catalogue.matching(algorithm or ["*"])
-    plan = Plan(workloads, chosen, sorted(set(payload or ())), runs, [] if wiring else targets)
+    plan = Plan(workloads, chosen, payload or (), runs, [] if wiring else targets)
     plan.require_packages(for_page=bool(output))
     if output:
         output.mkdir(parents=True, exist_ok=True)  # a bad path should not cost a long run
@@ -88,7 +87,7 @@ def ciphers(
 
             rows = board.measure(wiring, plan, progress)
         else:
-            rows = plan.run(progress)
+            rows = measure(plan, progress)
     merit.mark(rows, weighting)
     recommendations = recommend.recommend(rows, levels)
     recommend.mark(recommendations)
@@ -103,10 +102,8 @@ def ciphers(
         print(index, file=sys.stderr if as_json else sys.stdout)
 
 
-def _chosen(noun: str, names: Sequence[str], known: Sequence[Any]) -> list[Any]:
-    for name in names:
-        if name not in (*known, "all"):
-            raise UserError(f"there is no {noun} {name!r}; choose among {', '.join(known)}, all")
+def _chosen(noun: str, names: Sequence[str], known: Collection[Any]) -> list[Any]:
+    check_names(noun, names, [*known, "all"])
     return list(known if "all" in names else dict.fromkeys(names))
 
 
@@ -134,8 +131,6 @@ def _print_table(table: Table) -> None:
 
 
 def _show(rows: Sequence[Row], recommendations: Sequence[Recommendation]) -> None:
-    from ..lab.bench.ciphers import tables as ranking
-
     for (workload,), found in grouped(rows, "workload").items():
         console.print(f"{WORKLOADS[workload].title}\n", style="bold underline")
         for table in ranking.ranked(found):

@@ -22,6 +22,9 @@ def test_every_reading_is_stored_through_a_restart_and_nothing_is_left(tmp_path)
     assert result["lost"] == 0
     assert result["back_s"] is not None
     assert 0 < result["hold_p50_us"] <= result["hold_p99_us"] <= result["ack_wait_p99_us"]
+    assert None not in result.values()
+    assert result["serve_peak_bytes"] > 20e6
+    assert result["serve_cpu_pct"] > 0
     assert dict(rows(result))["readings lost"] == "0"
     assert not list(tmp_path.iterdir())
 

@@ -12,9 +12,8 @@ from tools.records import published
 
 from sealmote.lab.bench.ciphers import merit, page, recommend, tables
 from sealmote.lab.bench.ciphers.catalogue import algorithms
-from sealmote.lab.bench.ciphers.measurement import Measurement
 from sealmote.lab.bench.ciphers.merit import Metrics
-from sealmote.lab.bench.ciphers.rows import UNITS, grouped, row_of
+from sealmote.lab.bench.ciphers.rows import UNITS, Measurement, grouped, row_of
 from sealmote.lab.bench.targets import TARGETS
 from support import ROOT
 

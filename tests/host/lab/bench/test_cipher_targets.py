@@ -10,7 +10,8 @@ from sealmote.lab.bench.ciphers import build
 from sealmote.lab.bench.ciphers.catalogue import LWCRYPTO, algorithms
 from sealmote.lab.bench.ciphers.checks import CounterCheck
 from sealmote.lab.bench.ciphers.known_answers import known_answer, known_answers
-from sealmote.lab.bench.ciphers.measure import measure
+from sealmote.lab.bench.ciphers.measure import measure, measurements
+from sealmote.lab.bench.ciphers.plan import Plan
 from sealmote.lab.bench.ciphers.script import run_cases
 from sealmote.lab.bench.targets import TARGETS
 from sealmote.support.errors import UserError
@@ -27,7 +28,8 @@ LOOPS = {
 
 def rows(target, workload, *names, **options):
     chosen = [algorithms()[name] for name in names]
-    return list(measure(TARGETS.get(target, target), workload, chosen, **options))
+    found = measurements(Plan([workload], chosen, **options), workload, TARGETS.get(target, target))
+    return [row for _, its_rows in found for row in its_rows]
 
 
 @pytest.mark.parametrize(("name", "length"), LOOPS.items())
@@ -110,7 +112,7 @@ def test_a_cipher_that_is_broken_on_one_chip_is_refused_there(tmp_path, directio
 def test_a_missing_toolchain_names_its_package(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(UserError, match="apt install gcc-avr avr-libc"):
-        rows("atmega128", "triathlon", "xtea")
+        measure(Plan(["triathlon"], [algorithms()["xtea"]], targets=[TARGETS["atmega128"]]), print)
 
 
 def test_every_algorithm_has_a_known_answer():

@@ -9,6 +9,7 @@ from tools.records.primitives import RECORD
 
 from sealmote.lab.bench.primitives import jobs, measure, peers
 from sealmote.lab.bench.targets import HOST, LX106, RV32, TARGETS
+from sealmote.lab.bench.toolchain import ToolError, compile_object
 from sealmote.support.errors import UserError
 from support import BUILD
 
@@ -56,6 +57,18 @@ def test_a_wrong_answer_is_refused(monkeypatch):
 def test_a_peer_builds_and_gives_the_count_that_a_trace_gave():
     (row,) = peers.measured(LX106, peers.BEARSSL, ["sha256"])
     assert (row["instructions"], row["opt"]) == (11_326, "-Os")
+
+
+def test_a_changed_header_is_rebuilt_and_its_fault_is_named(tmp_path):
+    for name, header in (("sound", ""), ("broken", "#error the header changed\n")):
+        folder = tmp_path / name
+        folder.mkdir()
+        (folder / "settings.h").write_text(header)
+        (folder / "library.c").write_text('#include "settings.h"\n')
+    compile_object(["gcc"], tmp_path / "sound/library.c", ())
+    with pytest.raises(ToolError) as failure:
+        compile_object(["gcc"], tmp_path / "broken/library.c", ())
+    assert failure.value.cause.endswith("the header changed")
 
 
 def test_the_host_gives_time_and_no_count():

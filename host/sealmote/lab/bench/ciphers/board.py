@@ -7,10 +7,9 @@ from ..board import Board, attached
 from ..common import Progress, Row, Wiring
 from .catalogue import Algorithm, algorithms
 from .known_answers import known_answer
-from .measurement import Measurement, Workload
 from .plan import NOTHING, Plan
-from .rows import row_of
-from .workloads import WORKLOADS, ad_sizes
+from .rows import Measurement, row_of
+from .workloads import WORKLOADS, Workload, ad_sizes
 
 _RUNNABLE = ("seal", "panahi", "pereira")
 _PATIENCE_S = 600
@@ -122,7 +121,7 @@ def timed_rows(board: Board, plan: Plan, progress: Progress) -> list[Row]:
         caption = f"Time on a board at {board.cpu_mhz} MHz, with the cost of a Python call."
     rows = []
     for workload in plan.workloads:
-        chosen = WORKLOADS[workload].takes(plan.algorithms)
+        chosen = plan.algorithms_of(workload)
         for done, each in enumerate(chosen, 1):
             found = _time(board, plan, workload, each)
             rows += [row_of(measurement, "nanoseconds", caption) for measurement in found]
@@ -139,7 +138,7 @@ def measure(wiring: Wiring, plan: Plan, progress: Progress) -> list[Row]:
     """A meter measures each message that is sent. The other rows get its columns, empty."""
     if refused := [each for each in plan.workloads if each not in _RUNNABLE]:
         raise UserError(f"a board cannot run {refused[0]}; choose among {', '.join(_RUNNABLE)}")
-    libraries = {a.library for w in plan.workloads for a in WORKLOADS[w].takes(plan.algorithms)}
+    libraries = {each.library for work in plan.workloads for each in plan.algorithms_of(work)}
     if not libraries:
         raise UserError(NOTHING)
     with attached(wiring, libraries) as board:

@@ -3,7 +3,6 @@
 import hashlib
 from collections import defaultdict
 
-from ....support.errors import UserError
 from .catalogue import Algorithm
 from .script import Buffer, Case, Reply, Step
 
@@ -28,8 +27,6 @@ class MessageCase(Case):
         self.payload_bytes, self.mode = payload_bytes, mode
         # For each phase and each run, the ticks of its steps.
         self.phases: defaultdict[str, list[list[Reply]]] = defaultdict(list)
-        self._checksums: list[list[Reply]] = []
-        self._verdicts: list[Reply] = []
         for run in range(runs):
             self.load(Buffer.KEY, _key(algorithm, run))
             for buffer in (Buffer.NONCE, Buffer.AD, Buffer.DATA):
@@ -44,9 +41,9 @@ class MessageCase(Case):
 
     def _round_trip(self, algorithm: Algorithm, run: int) -> None:
         encrypt, decrypt = _MODES[self.mode]
-        checksums = [self.checksum()]
+        before = self.checksum()
         self.phases["encrypt"].append([self.run(encrypt)])
-        checksums.append(self.checksum())
+        encrypted = self.checksum()
         if self.mode == "ctr":
             self.fill(Buffer.NONCE, run + 64 * Buffer.NONCE)
         elif self.mode:
@@ -54,19 +51,12 @@ class MessageCase(Case):
         elif algorithm.kind == "stream":
             self.run(Step.INIT)
         self.phases["decrypt"].append([self.run(decrypt)])
-        self._checksums.append([*checksums, self.checksum()])
+        after, fault = self.checksum(), f"{self.data_bytes} bytes did not survive a round trip"
+        self.require(lambda: after.text == before.text, fault)
+        if self.data_bytes >= _LEAST_BYTES_THAT_MUST_CHANGE:
+            self.require(lambda: encrypted.text != before.text, fault)
         if algorithm.kind == "aead":
-            self._verdicts.append(self.verdict())
-
-    def verify(self) -> None:
-        for before, encrypted, after in self._checksums:
-            idle = (
-                self.data_bytes >= _LEAST_BYTES_THAT_MUST_CHANGE and encrypted.text == before.text
-            )
-            if idle or after.text != before.text:
-                raise UserError(f"{self.data_bytes} bytes did not survive a round trip")
-        if not all(verdict.number for verdict in self._verdicts):
-            raise UserError(f"it refused its own tag on {self.data_bytes} bytes")
+            self.require_verdict(True, f"it refused its own tag on {self.data_bytes} bytes")
 
 
 class CounterScenario(Case):

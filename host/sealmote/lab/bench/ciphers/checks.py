@@ -1,10 +1,9 @@
 """What a program must show on its own target before its figures count."""
 
-from ....support.errors import UserError
 from ..targets import Target
 from .catalogue import Algorithm
 from .known_answers import KnownAnswer
-from .script import Buffer, Case, Reply, Step
+from .script import Buffer, Case, Step
 
 
 class CounterCheck(Case):
@@ -23,8 +22,6 @@ class AnswerCheck(Case):
     def __init__(self, algorithm: Algorithm, answer: KnownAnswer) -> None:
         super().__init__(len(answer.plaintext), len(answer.ad))
         self._answer = answer
-        self._contents: list[tuple[str, Reply, bytes]] = []
-        self._verdicts: list[tuple[str, Reply, bool]] = []
         self.load(Buffer.KEY, answer.key)
         self.load(Buffer.AD, answer.ad)
         self.load(Buffer.TAG, bytes(len(answer.tag)))
@@ -39,7 +36,8 @@ class AnswerCheck(Case):
 
     def _expect(self, step: Step, content: bytes, buffer: Buffer = Buffer.DATA) -> None:
         self.run(step)
-        self._contents.append((step.name.lower(), self.show(buffer), content))
+        shown, fault = self.show(buffer), f"it gave a wrong answer in {step.name.lower()}"
+        self.require(lambda: shown.content == content, fault)
 
     def _block(self) -> None:
         plaintext, ciphertext = self._answer.plaintext, self._answer.ciphertext
@@ -68,18 +66,11 @@ class AnswerCheck(Case):
 
     def _aead(self) -> None:
         self._expect(Step.ENCRYPT, self._answer.ciphertext)
-        self._contents.append(("its tag", self.show(Buffer.TAG), self._answer.tag))
+        tag = self.show(Buffer.TAG)
+        self.require(lambda: tag.content == self._answer.tag, "it gave a wrong answer in its tag")
         self._expect(Step.DECRYPT, self._answer.plaintext)
-        self._verdicts.append(("refused the right tag", self.verdict(), True))
+        self.require_verdict(True, "it refused the right tag")
         self.run(Step.ENCRYPT)
         self.spoil_tag()
         self.run(Step.DECRYPT)
-        self._verdicts.append(("accepted a wrong tag", self.verdict(), False))
-
-    def verify(self) -> None:
-        for what, reply, content in self._contents:
-            if reply.content != content:
-                raise UserError(f"it gave a wrong answer in {what}")
-        for fault, reply, verdict in self._verdicts:
-            if reply.number != verdict:
-                raise UserError(f"it {fault}")
+        self.require_verdict(False, "it accepted a wrong tag")

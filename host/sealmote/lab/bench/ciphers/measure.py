@@ -1,23 +1,25 @@
 """Measures algorithms in a workload on a target."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
-from pathlib import Path
 
 from ....support.errors import UserError
-from ..targets import KIB, Target
+from ..common import Progress, Row
+from ..targets import HOST, KIB, Target
 from ..toolchain import ToolError, sections
 from . import build, workloads
 from .cases import CounterScenario, MessageCase
-from .catalogue import LWCRYPTO, Algorithm
+from .catalogue import Algorithm
 from .checks import AnswerCheck, CounterCheck
 from .known_answers import known_answer
-from .measurement import Measurement, Workload
+from .plan import NOTHING, Plan
+from .rows import Measurement, row_of
 from .script import SCRIPT_BYTES, Case, Reply, run_cases
+from .workloads import Workload
 
 _LEAST_FREE_RAM = 256  # what the driver needs, to find out whether a case fits
 _STEPS = {
@@ -104,12 +106,6 @@ class _Measurer:
             samples = tuple(map(self.cost, steps))
             yield replace(blank, phase=phase, samples=samples, stack_bytes=stack)
 
-    def scenarios(self, runs: int) -> list[Measurement]:
-        first = MessageCase(self.algorithm, workloads.SCENARIO_1_BYTES, 0, "cbc", runs)
-        second = CounterScenario(self.algorithm, workloads.SCENARIO_2_BYTES, runs)
-        self.run([first, second])
-        return [self._scenario_1(first), self._scenario_2(second)]
-
     def _scenario_1(self, case: MessageCase) -> Measurement:
         row = replace(self.blank, phase="scenario-1", payload_bytes=case.payload_bytes, mode="cbc")
         if not case.fitted:
@@ -149,7 +145,10 @@ class _Measurer:
     def measure(self, payloads: Sequence[int], runs: int) -> list[Measurement]:
         workload = self.blank.workload
         if workload == "triathlon":
-            return self.scenarios(runs)
+            first = MessageCase(self.algorithm, workloads.SCENARIO_1_BYTES, 0, "cbc", runs)
+            second = CounterScenario(self.algorithm, workloads.SCENARIO_2_BYTES, runs)
+            self.run([first, second])
+            return [self._scenario_1(first), self._scenario_2(second)]
         cases = [
             MessageCase(self.algorithm, payload, ad, mode, runs)
             for mode, payload in product(workloads.modes(workload, self.algorithm), payloads)
@@ -159,31 +158,16 @@ class _Measurer:
         return [row for case in cases for row in self.phases(case)]
 
 
-def measure(
-    target: Target,
-    workload: Workload,
-    algorithms: Sequence[Algorithm],
-    *,
-    payloads: Sequence[int] = (),
-    runs: int | None = None,
-    optimisations: Sequence[str] = (),
-    progress: Callable[[int, int, str], None] = lambda done, total, name: None,
-    lwcrypto: Path = LWCRYPTO,
-) -> Iterator[Measurement]:
-    """Rows for those algorithms that are of the workload's kinds. It supplies the defaults.
-
-    A wrong answer or a miscounted loop raises UserError, in place of that algorithm's rows.
-    """
-    default, timed = workloads.WORKLOADS[workload], target.unit == "nanoseconds"
-    chosen, sizes = default.takes(algorithms), sorted(set(payloads or default.payloads))
-    repeats = (default.timed_runs if timed else default.counted_runs) if runs is None else runs
-    if repeats < 1 or not 0 <= sizes[0] <= sizes[-1] < 1 << 32:
-        raise UserError("a measurement needs at least one run, and payloads of 0 bytes to 4 GiB")
+def measurements(
+    plan: Plan, workload: Workload, target: Target
+) -> Iterator[tuple[Algorithm, list[Measurement]]]:
+    """A wrong answer or a miscounted loop raises UserError, in place of that algorithm's."""
+    default, chosen = workloads.WORKLOADS[workload], plan.algorithms_of(workload)
+    runs = plan.runs or (default.timed_runs if target is HOST else default.counted_runs)
     levels = workloads.TRIATHLON_LEVELS if workload == "triathlon" else (target.optimisation,)
-    target.require_tools()
     try:
         port = build.Port(target)
-        libraries = {"lwcrypto": build.lwcrypto(lwcrypto)}
+        libraries = {"lwcrypto": build.lwcrypto(plan.lwcrypto)}
         if any(algorithm.library == "sealcrypto" for algorithm in chosen):
             libraries["sealcrypto"] = build.sealcrypto(target)
     except ToolError as error:
@@ -193,21 +177,38 @@ def measure(
         blank = Measurement(target.name, workload, algorithm, "", level, 0)
         where = f"{algorithm.name} on {target.name} at {level}"
         try:
-            return _Measurer(port, libraries[algorithm.library], blank).measure(sizes, repeats)
+            measurer = _Measurer(port, libraries[algorithm.library], blank)
+            return measurer.measure(plan.payloads_of(workload), runs)
         except ToolError as error:
             raise UserError(f"{where} did not build: {error.cause}") from None
         except UserError as error:
             raise UserError(f"{where}: {error}") from None
 
     # Timed programs run one at a time, so that none disturbs another.
-    pool = ThreadPoolExecutor(1 if timed else os.cpu_count())
+    pool = ThreadPoolExecutor(1 if target is HOST else os.cpu_count())
     try:
-        jobs = [
-            [pool.submit(at_level, algorithm, level) for level in optimisations or levels]
+        jobs = {
+            algorithm: [pool.submit(at_level, algorithm, at) for at in plan.optimisations or levels]
             for algorithm in chosen
-        ]
-        for done, (algorithm, its_jobs) in enumerate(zip(chosen, jobs, strict=True), 1):
-            yield from [row for job in its_jobs for row in job.result()]
-            progress(done, len(chosen), algorithm.name)
+        }
+        for algorithm, its_jobs in jobs.items():
+            yield algorithm, [row for job in its_jobs for row in job.result()]
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def measure(plan: Plan, progress: Progress) -> list[Row]:
+    for target in plan.targets:
+        target.require_tools()
+    stages = list(product(plan.workloads, plan.targets))
+    # A stage in which no payload fits is left out, unless that would hide the reason.
+    stages = [(w, t) for w, t in stages if plan.payloads_of(w)[0] < t.ram_bytes] or stages
+    rows = []
+    for number, (workload, target) in enumerate(stages, 1):
+        stage = f"{number}/{len(stages)} {workload} on {target.name}:"
+        for done, (algorithm, found) in enumerate(measurements(plan, workload, target), 1):
+            rows += [row_of(each, target.unit, target.caption) for each in found]
+            progress(stage, done, len(plan.algorithms_of(workload)), algorithm.name)
+    if not rows:
+        raise UserError(NOTHING)
+    return rows

@@ -1,7 +1,6 @@
 """The benchmark's page, in the report's style."""
 
 import json
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,11 +12,10 @@ from ...report.document import Figure, Page, Section, Table
 from ...report.plots import Bar, Heading, Series
 from ..common import Row
 from . import tables
-from .measurement import Workload
 from .merit import Metrics
 from .recommend import LEVEL_BITS, ONLY_THE_NODES, Recommendation
 from .rows import as_csv, grouped
-from .workloads import WORKLOADS
+from .workloads import WORKLOADS, Workload
 
 _CREDIT = (
     "The workloads follow Dinu, Le Corre, Khovratovich, Perrin, Großschädl and Biryukov (2019),"
@@ -62,29 +60,25 @@ def _fastest_bars(heading: Heading, found: Sequence[tuple[str, Row, float]], axi
 
 
 def _group_bars(group: tables.Group, payload_bytes: int) -> Iterator[Figure]:
-    first, phases, found = group.rows[0], group.ranking_phases, []
-    for total, entry in group.ranked(payload_bytes):
-        if total < math.inf:
-            rows = filter(None, (entry.at(phase, payload_bytes) for phase in phases))
-            found.append((entry.label, entry.rows[0], sum(map(tables.figure_of, rows))))
+    first, ranked = group.rows[0], group.ranked(payload_bytes)
+    found = [(e.label, rows[0], sum(map(tables.figure_of, rows))) for e, rows in ranked if rows]
     if found:
         title = f"{group.title}: {tables.size(payload_bytes)}"
         heading = Heading(f"{group.name}-{payload_bytes}", title, first["source"])
-        yield _fastest_bars(heading, found, f"{' + '.join(phases)}, {tables.unit_of(first)}")
+        axis = f"{' + '.join(group.ranking_phases)}, {tables.unit_of(first)}"
+        yield _fastest_bars(heading, found, axis)
 
 
 def _sweep_lines(group: tables.Group) -> Iterator[Figure]:
     first, series, keys = group.rows[0], [], []
-    for (total, entry), colour in zip(
-        group.ranked(group.payloads[-1]), _LINE_COLOURS, strict=False
-    ):
-        if total < math.inf:
-            rows = list(filter(None, (entry.at("encrypt", each) for each in group.payloads)))
-            x = [row["payload_bytes"] for row in rows]
-            y = [tables.figure_of(row) / row["payload_bytes"] for row in rows]
-            series += [Series(x, y, colour, joined) for joined in (True, False)]
-            label = tables.marked(entry.label, rows[0]["vectors"])
-            keys.append((colour, f"{label} ({rows[0]['status'].replace('_', ' ')})"))
+    leaders = [entry for entry, rows in group.ranked(group.payloads[-1]) if rows]
+    for entry, colour in zip(leaders, _LINE_COLOURS, strict=False):
+        rows = list(filter(None, (entry.at("encrypt", each) for each in group.payloads)))
+        x = [row["payload_bytes"] for row in rows]
+        y = [tables.figure_of(row) / row["payload_bytes"] for row in rows]
+        series += [Series(x, y, colour, joined) for joined in (True, False)]
+        label = tables.marked(entry.label, rows[0]["vectors"])
+        keys.append((colour, f"{label} ({rows[0]['status'].replace('_', ' ')})"))
     if series:
         title = f"{group.title}: the leaders' cost for each byte"
         yield plots.points(

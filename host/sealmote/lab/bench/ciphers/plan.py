@@ -1,32 +1,41 @@
-"""What a run is to measure, and its rows from each target."""
+"""What a run is to measure."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 
 from ....support.errors import UserError
-from ..common import Progress, Row
 from ..targets import HOST, Target
-from .catalogue import Algorithm
-from .measure import measure
-from .measurement import Workload
-from .rows import row_of
-from .workloads import WORKLOADS
+from .catalogue import LWCRYPTO, Algorithm
+from .workloads import WORKLOADS, Workload
 
 NOTHING = "those workloads take none of those algorithms there; see docs/experiments/ciphers.md"
 
 
 @dataclass(frozen=True)
 class Plan:
+    """Payloads, runs and optimisations that are left empty are each workload's own."""
+
     workloads: Sequence[Workload]
     algorithms: Sequence[Algorithm]
-    payloads: Sequence[int] = ()  # empty for each workload's own, as is None for `runs`
+    payloads: Sequence[int] = ()
     runs: int | None = None
     targets: Sequence[Target] = ()  # empty for a board
+    optimisations: Sequence[str] = ()
+    lwcrypto: Path = LWCRYPTO
 
-    def payloads_of(self, workload: Workload) -> Sequence[int]:
-        return self.payloads or WORKLOADS[workload].payloads
+    def __post_init__(self) -> None:
+        if not all(0 <= size < 2**32 for size in self.payloads):
+            raise UserError("a payload is of 0 bytes to 4 GiB")
+        if self.runs is not None and self.runs < 1:
+            raise UserError("a measurement needs at least one run")
+
+    def algorithms_of(self, workload: Workload) -> list[Algorithm]:
+        return [each for each in self.algorithms if each.kind in WORKLOADS[workload].kinds]
+
+    def payloads_of(self, workload: Workload) -> list[int]:
+        return sorted(set(self.payloads or WORKLOADS[workload].payloads))
 
     def require_packages(self, *, for_page: bool) -> None:
         """Before the run, which may be long. Only figures that vary have an interval."""
@@ -36,24 +45,3 @@ class Plan:
             needed.append("scipy")
         if not all(map(find_spec, needed)):
             raise UserError("intervals and pages need Sealmote's extra: pip install '.[report]'")
-
-    def run(self, progress: Progress) -> list[Row]:
-        for target in self.targets:
-            target.require_tools()
-        stages = [(workload, target) for workload in self.workloads for target in self.targets]
-        # A stage in which no payload fits is left out, unless that would hide the reason.
-        stages = [(w, t) for w, t in stages if min(self.payloads_of(w)) < t.ram_bytes] or stages
-        rows = []
-        for number, (workload, target) in enumerate(stages, 1):
-            found = measure(
-                target,
-                workload,
-                self.algorithms,
-                payloads=self.payloads,
-                runs=self.runs,
-                progress=partial(progress, f"{number}/{len(stages)} {workload} on {target.name}:"),
-            )
-            rows += [row_of(each, target.unit, target.caption) for each in found]
-        if not rows:
-            raise UserError(NOTHING)
-        return rows

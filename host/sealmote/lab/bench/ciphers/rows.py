@@ -1,19 +1,51 @@
-"""A measurement as a flat row: what JSON and CSV hold, and what every table is made from."""
+"""A measurement, and its flat row: what JSON and CSV hold, and every table is made from."""
 
 import csv
 import io
 import statistics
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from sealnode import VERSION
 
 from ...report import formats
 from ..common import BY_DESIGN, Row
-from .measurement import Measurement
+from .catalogue import Algorithm
+from .workloads import Workload
 
 UNITS = ("instructions", "cycles", "nanoseconds")
 _CONSTANT_TIME = {"sealcrypto": BY_DESIGN, "lwcrypto": "unknown: research code"}
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One phase of one algorithm, on one target. The phases are:
+
+    triathlon  scenario-1 and scenario-2, at each optimisation level
+    panahi     init, encrypt and decrypt
+    pereira    init, encrypt and decrypt; for a digest, init, update and final
+    prisec     encrypt and decrypt, each with its key set-up
+    seal       init, which a key needs once; then encrypt and decrypt, which each message needs
+    """
+
+    target: str
+    workload: Workload
+    algorithm: Algorithm
+    phase: str
+    optimisation: str  # as in -O2
+    payload_bytes: int  # a block cipher works on the whole blocks that hold them
+    ad_bytes: int = 0
+    mode: str = ""  # a block cipher's: ecb, cbc or ctr
+    samples: tuple[int, ...] = ()  # one for each run, in the target's unit
+    code_bytes: int | None = None  # with constants
+    ram_bytes: int | None = None  # static data, buffers and stack
+    stack_bytes: int | None = None  # the deepest of the phases that ran together
+    absent: str = ""  # why there are no figures, as in "does not fit in 4 KiB of RAM"
+
+    @property
+    def cost(self) -> float | None:
+        return statistics.fmean(self.samples) if self.samples else None
 
 
 def _margin(samples: Sequence[int]) -> float | None:

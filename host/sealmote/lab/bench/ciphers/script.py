@@ -1,6 +1,6 @@
 """Scripts for harness/driver.c, and their replies."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -44,6 +44,7 @@ class Case:
     def __init__(self, data_bytes: int, ad_bytes: int = 0) -> None:
         self.script = b""
         self.replies: list[Reply] = []
+        self._requirements: list[tuple[Callable[[], bool], str]] = []
         self.data_bytes, self.ad_bytes = data_bytes, ad_bytes
         # The bytes of the algorithm's state, nonce and tag together.
         self.own_bytes = self._ask(_Command.CASE)
@@ -53,8 +54,14 @@ class Case:
     def fitted(self) -> bool:
         return all(reply.text != "-" for reply in self.replies)
 
+    def require(self, holds: Callable[[], bool], fault: str) -> None:
+        """Of the replies, once they are there."""
+        self._requirements.append((holds, fault))
+
     def verify(self) -> None:
-        """Raises UserError if the replies show a fault."""
+        for holds, fault in self._requirements:
+            if not holds():
+                raise UserError(fault)
 
     def forget(self) -> None:
         for reply in self.replies:
@@ -91,6 +98,10 @@ class Case:
     def checksum(self) -> Reply:
         """Of the data."""
         return self._ask(_Command.CHECKSUM)
+
+    def require_verdict(self, accepted: bool, fault: str) -> None:
+        verdict = self.verdict()
+        self.require(lambda: verdict.number == accepted, fault)
 
     def verdict(self) -> Reply:
         """Whether the last tag was right, or whether the last schedule needed inverting."""

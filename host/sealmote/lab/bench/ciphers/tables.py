@@ -68,27 +68,24 @@ class Group:
         left_out = ("decrypt",) if self.rows[0]["workload"] == "pereira" else ("decrypt", "init")
         return [phase for phase in self.phases if phase not in left_out]
 
-    def ranked(self, payload_bytes: int) -> list[tuple[float, Entry]]:
-        """With the cost that ranks each, which is infinite where there is no figure."""
-
-        def total(entry: Entry) -> float:
+    def ranked(self, payload_bytes: int) -> list[tuple[Entry, list[Row]]]:
+        """Each with the rows whose costs rank it. One that lacks a figure has none, and is last."""
+        ranking = []
+        for entry in self.entries:
             found = {phase: entry.at(phase, payload_bytes) for phase in self.ranking_phases}
-            if any(row is None for phase, row in found.items() if phase != "init"):
-                return math.inf
-            return sum(cost(row) for row in found.values() if row)
-
-        return sorted(((total(each), each) for each in self.entries), key=lambda pair: pair[0])
+            complete = all(row or phase == "init" for phase, row in found.items())
+            ranking.append((entry, [row for row in found.values() if row and complete]))
+        return sorted(ranking, key=lambda pair: sum(map(cost, pair[1])) if pair[1] else math.inf)
 
 
 def groups(rows: Sequence[Row]) -> Iterator[Group]:
     """Of one workload on one target. Only Pereira et al. run more than one."""
     target, workload = rows[0]["target"], rows[0]["workload"]
-    parts = {"": list(rows)}
-    if workload == "pereira":
-        parts = {}
-        for row in rows:
-            suffix = " with associated data" if row["ad_bytes"] else ""
-            parts.setdefault(_KINDS[row["kind"]] + suffix, []).append(row)
+    parts: dict[str, list[Row]] = {}
+    for row in rows:
+        part = _KINDS[row["kind"]] if workload == "pereira" else ""
+        suffix = " with associated data" if row["ad_bytes"] else ""
+        parts.setdefault(part + suffix, []).append(row)
     for part, found in parts.items():
         by_mode = grouped(found, "algorithm", "mode")
         modes = [algorithm for algorithm, _ in by_mode]
@@ -161,8 +158,8 @@ def _ranked_lines(
     group: Group, payload_bytes: int, values: Callable[[Entry], list[Value]]
 ) -> list[document.Row]:
     return [
-        _line(rank if total < math.inf else None, entry.label, entry.rows[0], values(entry))
-        for rank, (total, entry) in enumerate(group.ranked(payload_bytes), 1)
+        _line(rank if rows else None, entry.label, entry.rows[0], values(entry))
+        for rank, (entry, rows) in enumerate(group.ranked(payload_bytes), 1)
     ]
 
 

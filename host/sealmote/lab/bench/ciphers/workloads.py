@@ -1,11 +1,11 @@
 """Each workload's sizes and runs, after its paper."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from .catalogue import Algorithm, Kind
-from .measurement import Workload
 
+Workload = Literal["triathlon", "panahi", "pereira", "prisec", "seal"]
 MIB = 1 << 20
 TRIATHLON_LEVELS = ("-O1", "-O2", "-O3", "-Os")
 SCENARIO_1_BYTES, SCENARIO_2_BYTES = 128, 16
@@ -19,9 +19,6 @@ class Definition:
     timed_runs: int  # where a clock measures
     counted_runs: int  # where a simulator counts, and only a new key can change the count
     note: str
-
-    def takes(self, algorithms: Iterable[Algorithm]) -> list[Algorithm]:
-        return [algorithm for algorithm in algorithms if algorithm.kind in self.kinds]
 
 
 WORKLOADS: dict[Workload, Definition] = {

@@ -27,8 +27,8 @@ def _text(text: str) -> bytes:
     return struct.pack(">H", len(text)) + text.encode()
 
 
-def _packet(kind: int, body: bytes) -> bytes:
-    """Two bytes of length are enough for any frame."""
+def packet(kind: int, body: bytes) -> bytes:
+    """Two bytes of length hold 16 KiB, which is enough for any frame."""
     high, low = divmod(len(body), 128)
     return bytes((kind, low | 128, high) if high else (kind, low)) + body
 
@@ -111,7 +111,7 @@ class LoadLink:
 
     def _write(self, kind: int, body: bytes) -> None:
         assert self._socket
-        self._socket.sendall(_packet(kind, body))
+        self._socket.sendall(packet(kind, body))
         self._sent_ms = self._now_ms()
 
     def _read(self) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import sealcrypto
 
-from ....support.errors import UserError
+from ..common import check_names
 
 
 def _fixed(name: str, length: int) -> bytes:
@@ -43,9 +43,7 @@ def expected(job: str) -> bytes:
 
 def choose(names: Sequence[str]) -> list[str]:
     """The named jobs in the table's order, or all of them if none is named."""
-    for name in names:
-        if name not in JOBS:
-            raise UserError(f"there is no job {name!r}; choose among {', '.join(JOBS)}")
+    check_names("job", names, JOBS)
     return [job for job in JOBS if job in names or not names]
 
 
