@@ -8,6 +8,8 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+from children import SEALMOTE
+
 _SECONDS = (24, 1, 5, 12, 40)  # taken in turn
 
 
@@ -15,9 +17,7 @@ def run(seed: int) -> Counter[str]:
     seconds = _SECONDS[seed % len(_SECONDS)]
     words = ["demo", "faults", "--seed", str(seed), "--seconds", str(seconds), "--json"]
     began = time.monotonic()
-    result = subprocess.run(
-        [sys.executable, "-m", "sealmote", *words], capture_output=True, text=True, check=False
-    )
+    result = subprocess.run([*SEALMOTE, *words], capture_output=True, text=True, check=False)
     counts = Counter(runs=1, failed=bool(result.returncode))
     if result.stdout:
         summary = json.loads(result.stdout)

@@ -5,23 +5,24 @@ The heaviest come twice. Fails if a reading is lost, or if the second time takes
 
 import asyncio
 import itertools
-import json
 import math
 import os
 import socket
 import statistics
 import struct
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from children import SEALMOTE, PeakMemory, running
 from sealmote.home.folder import Home
+from sealmote.home.serve_process import ServeProcess
+from sealmote.lab.bench.load.link import packet
 from sealmote.net.broker import find_mosquitto
 from sealmote.store import database
 from sealmote.support.listening import raise_file_limit
@@ -49,12 +50,6 @@ class Outcome:
     refusals_s: list[float] = field(default_factory=list)  # from connecting to being cut off
     serve_mib: float = 0
     broker_mib: float = 0
-
-
-def packet(kind: int, body: bytes) -> bytes:
-    """Of MQTT, and under 16 KiB."""
-    high, low = divmod(len(body), 128)
-    return bytes([kind, low | 128, high] if high else [kind, low]) + body
 
 
 def publish(port: int, names: list[str], frame: bytes, rate: float, outcome: Outcome) -> None:
@@ -124,22 +119,6 @@ def floods(mqtt: int, http: int) -> dict[str, Callable[[Outcome], None]]:
     }
 
 
-def peak_mib(pid: int) -> float:
-    """The most that has been resident since the process began."""
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) / 1024
-
-
-@contextmanager
-def started(home: Home, *words: str) -> Iterator[subprocess.Popen[str]]:
-    command = [sys.executable, "-m", "sealmote", *words, "--json", "--home", str(home.folder)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
-
-
 def await_deliveries(home: Home) -> None:
     """Until every node has caught up, and sends its readings one by one again."""
     now = time.time()
@@ -175,12 +154,13 @@ def run(home: Home) -> list[str]:
         home.add_node(name, {"transport": transport, "interval_s": INTERVAL_S, "backlog": BACKLOG})
     peaks_mib = []
     with ExitStack() as stack:
-        serve = stack.enter_context(started(home, "serve"))
-        assert serve.stdout
-        ports = json.loads(serve.stdout.readline())
-        broker = int(Path(f"/proc/{serve.pid}/task/{serve.pid}/children").read_text())
+        serve = stack.enter_context(ServeProcess(home))
+        ports = serve.await_ready()
+        (mosquitto,) = serve.process.children()
+        serve_peak, broker_peak = PeakMemory(serve.process), PeakMemory(mosquitto)
         for name in NODES:
-            stack.enter_context(started(home, "node", "run", name, "--runtime", "cpython"))
+            words = "node", "run", name, "--runtime", "cpython", "--json", "--home", "."
+            stack.enter_context(running([*SEALMOTE, *words], home.folder))
         await_deliveries(home)
         print(ROW.format("flood", "sent", "refusal, ms", "silence, s", "peak, MiB"))
         print(ROW.format("", "", "median/most", "MQTT/HTTP", "serve/broker"))
@@ -189,9 +169,9 @@ def run(home: Home) -> list[str]:
             for name in names:
                 named[name](outcome := Outcome(name))
                 await_deliveries(home)
-                outcome.serve_mib, outcome.broker_mib = peak_mib(serve.pid), peak_mib(broker)
+                outcome.serve_mib, outcome.broker_mib = serve_peak.mib, broker_peak.mib
                 show(home, outcome)
-            peaks_mib.append(peak_mib(serve.pid))
+            peaks_mib.append(serve_peak.mib)
     with database.reading(home.store_file) as db:
         query = "SELECT count(*), max(seq) + 1 - count(*) FROM readings GROUP BY boot_id"
         stored, lost = map(sum, zip(*db.execute(query), strict=True))

@@ -3,13 +3,11 @@
 import argparse
 import json
 import math
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from children import run_sealmote
 from sealmote.home.folder import Home
 
 SECONDS = 1000  # of 1,000 rows each
@@ -26,27 +24,19 @@ def measure(seconds: int, under: Path) -> int:
         with log.open("w") as file:
             file.write("Time (s),Voltage (V),Current (mA)\n")
             file.writelines(one_second.replace("@", str(second)) for second in range(seconds))
-        command = [sys.executable, "-m", "sealmote", "power", "import", str(log), "--json"]
-        started = time.monotonic()
-        with subprocess.Popen([*command, "--home", folder], stdout=subprocess.PIPE) as process:
-            output = process.stdout.read() if process.stdout else b""
-            _, status, usage = os.wait4(process.pid, 0)
-        elapsed_s = time.monotonic() - started
-        if status:
-            sys.exit("the import failed")
+        run = run_sealmote("power", "import", log, "--json", "--home", folder)
         log_bytes, store_bytes = log.stat().st_size, home.power_file.stat().st_size
-    result = json.loads(output)
+    result = json.loads(run.output)
     expected_wh = WATTS * (seconds - 0.001) / 3600
     if result["rows"] != seconds * 1000 or not math.isclose(result["wh"], expected_wh):
         sys.exit(f"wrong totals: {result}")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     print(
         f"{result['rows']:>10,} rows, {log_bytes / 1e6:.0f} MB:"
-        f" {usage.ru_utime + usage.ru_stime:.1f} s of CPU, {elapsed_s:.1f} s elapsed,"
-        f" {peak / 1e6:.0f} MB at the peak, {store_bytes / 1e6:.1f} MB stored",
+        f" {run.cpu_s:.1f} s of CPU, {run.elapsed_s:.1f} s elapsed,"
+        f" {run.peak_bytes / 1e6:.0f} MB at the peak, {store_bytes / 1e6:.1f} MB stored",
         flush=True,
     )
-    return peak
+    return run.peak_bytes
 
 
 def main() -> None:

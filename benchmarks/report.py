@@ -2,14 +2,13 @@
 
 import argparse
 import json
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from importlib import import_module
 from pathlib import Path
+
+from children import run_sealmote
 
 ROWS = 1_500_000
 GROWTH = 10
@@ -25,31 +24,21 @@ NODES = {
 
 def measure(rows: int, under: Path) -> tuple[float, int]:
     """Prints the figures, and returns the command's CPU seconds and peak resident bytes."""
-    synthetic = import_module("report.synthetic")
+    synthetic = import_module("host.lab.report.synthetic")
     cells = synthetic.CONTROLS + synthetic.PAPER
     each = -(-rows // (len(cells) * len(NODES) * BLOCKS)) + synthetic.WARMUP_MESSAGES
     with tempfile.TemporaryDirectory(dir=under) as folder:
         home = synthetic.home(Path(folder), cells=cells, nodes=NODES, blocks=BLOCKS, messages=each)
-        command = [sys.executable, "-m", "sealmote", "report", "--json", "--home", folder]
-        with (home.folder / "results.json").open("w+") as output:
-            started = time.monotonic()
-            process = subprocess.Popen(command, stdout=output)
-            _, status, usage = os.wait4(process.pid, 0)
-            elapsed_s = time.monotonic() - started
-            if status:
-                sys.exit("the report failed")
-            output.seek(0)
-            analysed = sum(cell["messages"] for cell in json.load(output)["cells"])
+        run = run_sealmote("report", "--json", "--home", home.folder)
+    analysed = sum(cell["messages"] for cell in json.loads(run.output)["cells"])
     if analysed < rows:
         sys.exit(f"only {analysed:,} of {rows:,} messages were analysed")
-    cpu_s = usage.ru_utime + usage.ru_stime
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     print(
-        f"{analysed:>10,} messages: {cpu_s:.1f} s of CPU, {elapsed_s:.1f} s elapsed,"
-        f" {peak / 1e6:.0f} MB at the peak",
+        f"{analysed:>10,} messages: {run.cpu_s:.1f} s of CPU, {run.elapsed_s:.1f} s elapsed,"
+        f" {run.peak_bytes / 1e6:.0f} MB at the peak",
         flush=True,
     )
-    return cpu_s, peak
+    return run.cpu_s, run.peak_bytes
 
 
 def main() -> None:

@@ -6,17 +6,18 @@ Fails if a reading is lost or stored twice, or if memory is not level on the nod
 import argparse
 import json
 import re
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import psutil
+
+from children import running
 from sealmote.home.folder import Home
 from sealmote.home.runtimes import Runtime
+from sealmote.home.serve_process import ServeProcess
 from sealmote.net.broker import find_mosquitto
 from sealmote.nodes import launch
 from sealmote.store import database
@@ -61,29 +62,16 @@ class Sample(NamedTuple):
     resident_kib: int
 
 
-@contextmanager
-def started(command: list[str], folder: Path) -> Iterator[subprocess.Popen[str]]:
-    with subprocess.Popen(
-        command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
-    ) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
-
-
-def resident_kib(pid: int) -> int:
-    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)]))
-
-
-def run_node(home: Home, readings: int, observer: int) -> tuple[list[Sample], dict[str, Any]]:
+def run_node(
+    home: Home, readings: int, observer: psutil.Process
+) -> tuple[list[Sample], dict[str, Any]]:
     limits = launch.Limits(interval_s=0, count=readings)
     folder, command = launch.prepare(home, NODE, Runtime.ESP8266, limits)
     samples: list[Sample] = []
     summary: dict[str, Any] = {}
     taken = free = 0
     began = time.monotonic()
-    with started([*command, "-c", PROBE % (readings // SAMPLES)], folder) as node:
+    with running([*command, "-c", PROBE % (readings // SAMPLES)], folder) as node:
         assert node.stdout
         for line in node.stdout:
             if found := re.match(r"taken: (\d+)", line):
@@ -91,9 +79,8 @@ def run_node(home: Home, readings: int, observer: int) -> tuple[list[Sample], di
             elif found := re.match(r"GC: .* free: (\d+)", line):
                 free = int(found[1])
             elif found := re.search(r"max free sz: (\d+)", line):
-                samples.append(
-                    Sample(taken, free, int(found[1]) * BLOCK_BYTES, resident_kib(observer))
-                )
+                resident_kib = observer.memory_info().rss // 1024
+                samples.append(Sample(taken, free, int(found[1]) * BLOCK_BYTES, resident_kib))
                 if len(samples) % (SAMPLES // 40) == 0:
                     show_progress(samples[-1], readings, time.monotonic() - began)
             elif line.startswith("{"):
@@ -151,12 +138,9 @@ def memory_faults(samples: list[Sample]) -> list[str]:
 
 def soak(home: Home, readings: int) -> list[str]:
     home.add_node(NODE, {})
-    serve = [sys.executable, "-m", "sealmote", "serve", "--json", "--home", str(home.folder)]
-    with started(serve, home.folder) as observer:
-        assert observer.stdout
-        if not observer.stdout.readline():
-            return ["the observer did not start"]
-        samples, summary = run_node(home, readings, observer.pid)
+    with ServeProcess(home) as serve:
+        serve.await_ready()
+        samples, summary = run_node(home, readings, serve.process)
     return delivery_faults(home, readings, summary) + memory_faults(samples)
 
 
