@@ -1,48 +1,28 @@
 """The report's sections on delay: the paper's five, their spread, and the whole run."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
-from . import document, formats, labels, plots, published
+from . import document, formats, labels, parts, plots, published
 from .document import Figure, Row, Section, Table, Value
 from .formats import duration
 from .labels import PUBLISHED, NamedCell
+from .parts import SETTING, cell_table
 from .results import DELAYS, LEVELS, TOTAL_IS, Results, Summary
 
-SETTING = document.text("Setting", "setting")
 _KEY_SETTINGS = ("profile", "curve", "cpu_mhz")
 _CIPHER_SETTINGS = ("profile", "cipher", "payload_bytes", "cpu_mhz")
 _MOST_TRACES = 4
-FOLD_ROWS = 30
 _FIVE_DELAYS = [document.mean_and_sd(DELAYS[delay], delay, "us") for delay in published.DELAYS]
 _SPREAD = [
     document.mean_and_sd("Mean ± SD", "delay", "us"),
-    *(document.number(name, f"{name.lower()}_us") for name in ("Median", "p95", "p99")),
+    *document.numbers(median_us="Median", p95_us="p95", p99_us="p99"),
 ]
 
 
-def table(
-    name: str,
-    title: str,
-    columns: Sequence[document.Column],
-    cells: Sequence[NamedCell],
-    values: Callable[[NamedCell], Sequence[Value]],
-    note: str,
-    quote: Callable[[published.Cell], Sequence[Value]] | None = None,
-) -> Table:
-    """A row for each cell, and under a `classic` one the published row, if `quote` makes one."""
-    rows = []
-    for named in cells:
-        rows.append(Row([named.name, *values(named)], named.source))
-        if quote and (paper := named.paper):
-            rows.append(Row([labels.paper_name(paper), *quote(paper)], PUBLISHED, True))
-    folded = len(cells) > FOLD_ROWS
-    return Table(name, title, [SETTING, *columns], rows, note, labels.caveat(cells), folded)
-
-
 def timed(cells: Sequence[NamedCell], delay: str) -> list[tuple[NamedCell, Summary]]:
-    return [(named, summary) for named in cells if (summary := named.cell.delays[delay])]
+    return [(cell, summary) for cell in cells if (summary := cell.delays[delay])]
 
 
 def _pooled(summaries: Sequence[Summary]) -> tuple[float, float | None]:
@@ -57,28 +37,24 @@ def _pooled(summaries: Sequence[Summary]) -> tuple[float, float | None]:
 
 def _mean_figure(
     cells: Sequence[NamedCell], delay: str, title: str, settings: Sequence[str], log: bool
-) -> Iterator[Figure]:
+) -> Figure | None:
     """Pools the cells that agree in the settings on which this delay depends."""
-    if not (shown := [named for named, _ in timed(cells, delay)]):
-        return
-    rows, devices = [], []
+    if not (shown := [cell for cell, _ in timed(cells, delay)]):
+        return None
+    rows, quoted = [], []
     for name, members in labels.merged(shown, settings).items():
         mean, sd = _pooled([summary for _, summary in timed(members, delay)])
-        papers = [paper for named in members if (paper := named.paper) and delay in paper.delays]
-        devices += [paper.device for paper in papers]
+        papers = [paper for cell in members if (paper := cell.paper) and delay in paper.delays]
+        quoted += papers
         reference = fmean(paper.delays[delay].mean_us for paper in papers) if papers else None
         whisker = None if sd is None else (max(0, mean - sd), mean + sd)
-        rows.append(
-            plots.Bar(name, [(mean, members[0].colour)], duration(mean), whisker, reference)
-        )
-    keys = labels.profile_keys(shown)
-    if devices:
-        keys.append((plots.INK, f"{formats.listed(sorted(set(devices)))} in {PUBLISHED}"))
+        colour = members[0].colour
+        rows.append(plots.Bar(name, [(mean, colour)], duration(mean), whisker, reference))
     note = "A row pools the cells that differ only in other settings."
     note = note if len(rows) < len(shown) else ""
     heading = plots.Heading(delay.replace("_", "-"), title, labels.caveat(shown), note)
     axis = "Mean ± SD, log scale" if log else "Mean ± SD"
-    yield plots.bars(heading, rows, axis, duration, keys, log)
+    return plots.bars(heading, rows, axis, duration, parts.legend(shown, quoted), log)
 
 
 def _quoted_delays(paper: published.Cell) -> list[Value]:
@@ -90,70 +66,53 @@ def _published_table() -> Table:
         Row([labels.paper_name(paper), *_quoted_delays(paper), paper.wh, paper.ah], PUBLISHED)
         for paper in published.cells()
     ]
-    energy = [document.number("Wh", "wh"), document.number("Ah", "ah")]
+    columns = [SETTING, *_FIVE_DELAYS, *document.numbers(wh="Wh", ah="Ah")]
     clocks = ", ".join(f"{device} {mhz}" for device, mhz in published.CLOCK_MHZ.items())
     title = f"All six devices of {PUBLISHED}, mean ± SD in µs"
     note = f"Its Tables 4 and 5. Clocks in MHz: {clocks}."
-    return Table("published", title, [SETTING, *_FIVE_DELAYS, *energy], rows, note, "", True)
+    return Table("published", title, columns, rows, note, "", True)
 
 
 def _five_delays(cells: Sequence[NamedCell]) -> Table:
-    def values(named: NamedCell) -> list[Value]:
-        summaries = [named.cell.delays[delay] for delay in published.DELAYS]
+    def values(cell: NamedCell) -> list[Value]:
+        summaries = [cell.delays[delay] for delay in published.DELAYS]
         return [v for s in summaries for v in ((s.mean_us, s.sd_us) if s else (None, None))]
 
     note = f"After Tables 4 and 5 of {PUBLISHED}. Key delays are for one agreement."
-    if any(named.paper for named in cells):
+    if any(cell.paper for cell in cells):
         note += " Rows in italics are its own, from real boards on another network."
     title = "The five delays, mean ± SD in µs"
-    return table("delays", title, _FIVE_DELAYS, cells, values, note, _quoted_delays)
+    return cell_table("delays", title, _FIVE_DELAYS, cells, values, note, _quoted_delays)
 
 
 def delays(cells: Sequence[NamedCell]) -> Section:
-    figures = [
-        *_mean_figure(cells, "node_key", "Key agreement on the node", _KEY_SETTINGS, True),
-        *_mean_figure(cells, "encrypt", "Encryption on the node", _CIPHER_SETTINGS, False),
-    ]
-    paragraphs = [
-        "A node (the sensor's board) agrees on a key with the observer (the computer that keeps "
-        "the readings), encrypts a reading and sends it by MQTT or HTTP. The curve, X25519 or "
-        "P-521, does the agreeing, and the cipher, AES or ChaCha20, does the encrypting."
-    ]
-    tables = [_five_delays(cells)]
-    if any(named.cell.profile == "classic" for named in cells):
-        tables.append(_published_table())
-        paragraphs.append(
-            f"The figures of {PUBLISHED} stand beside classic ones with the same payload. They "
-            "are its ESP32's beside an ESP32, and its ESP8266's beside any other node."
-        )
-    if any(named.cell.transport_clock == "ntp" for named, _ in timed(cells, "transport")):
-        paragraphs.append(
-            "Classic's transport delay, and so its total, rests on a clock set by NTP. That "
-            "clock's error is unknown, and is in none of the intervals."
-        )
-    return Section("delay", "Delay", paragraphs, figures, tables)
+    node_key = _mean_figure(cells, "node_key", "Key agreement on the node", _KEY_SETTINGS, True)
+    encrypt = _mean_figure(cells, "encrypt", "Encryption on the node", _CIPHER_SETTINGS, False)
+    quoted = _published_table() if any(cell.profile == "classic" for cell in cells) else None
+    return parts.section("delay", "Delay", node_key, encrypt, _five_delays(cells), quoted)
 
 
-def _spread_figure(cells: Sequence[NamedCell], delay: str, title: str) -> Iterator[Figure]:
+def _spread_figure(cells: Sequence[NamedCell], delay: str) -> Figure | None:
     if not (summaries := timed(cells, delay)):
-        return
+        return None
     rows = []
-    for named, summary in summaries:
+    for cell, summary in summaries:
         at = dict(zip(LEVELS, summary.quantiles_us, strict=True))
         middle = summary.median_us
         box, whisker = (at[0.25], at[0.75]), (at[0.01], at[0.99])
-        rows.append(plots.Spread(named.name, box, whisker, middle, duration(middle), named.colour))
-    shown = [named for named, _ in summaries]
+        rows.append(plots.Spread(cell.name, box, whisker, middle, duration(middle), cell.colour))
+    shown = [cell for cell, _ in summaries]
+    title = f"Distribution of {delay} delay"
     heading = plots.Heading(f"{delay}-distribution", title, labels.caveat(shown))
     axis = "Median, middle half, and p1 to p99"
-    yield plots.spreads(heading, rows, axis, duration, labels.profile_keys(shown))
+    return plots.spreads(heading, rows, axis, duration, parts.legend(shown))
 
 
 def _percentiles(cells: Sequence[NamedCell]) -> Table:
     rows = [
-        Row([named.name, title, s.count, *s.figures_us], named.source)
+        Row([cell.name, title, s.count, *s.figures_us], cell.source)
         for delay, title in DELAYS.items()
-        for named, s in timed(cells, delay)
+        for cell, s in timed(cells, delay)
     ]
     columns = [SETTING, document.text("Delay", "delay"), document.number("Samples", "samples")]
     title = "Percentiles of every delay, in µs"
@@ -161,17 +120,14 @@ def _percentiles(cells: Sequence[NamedCell]) -> Table:
 
 
 def spread(cells: Sequence[NamedCell]) -> Section:
-    def values(named: NamedCell) -> list[Value]:
-        cell, summary = named.cell, named.cell.delays["total"]
-        total = summary.figures_us if summary else [None] * 5
+    def values(cell: NamedCell) -> list[Value]:
+        total = summary.figures_us if (summary := cell.delays["total"]) else [None] * 5
         loss = None if cell.loss is None else 100 * cell.loss
         return [*total, cell.transport_bound_us, cell.taken, cell.lost, loss, cell.resends]
 
     columns = [
         *_SPREAD,
-        document.number("Clock bound", "transport_bound_us"),
-        document.number("Taken", "taken"),
-        document.number("Lost", "lost"),
+        *document.numbers(transport_bound_us="Clock bound", taken="Taken", lost="Lost"),
         document.number("Loss", "loss_pct", formats.percent),
         document.number("Resends", "resends"),
     ]
@@ -179,17 +135,13 @@ def spread(cells: Sequence[NamedCell]) -> Section:
         f"The total is {TOTAL_IS}. The clock bound is how far the transport delay may be out. "
         "Taken and lost count readings, warm-up included."
     )
-    totals = table("totals", "Total delay in µs, and loss", columns, cells, values, note)
-    figures = [
-        *_spread_figure(cells, "total", "Distribution of total delay"),
-        *_spread_figure(cells, "transport", "Distribution of transport delay"),
-    ]
-    return Section("spread", "Spread and loss", [], figures, [totals, _percentiles(cells)])
+    totals = cell_table("totals", "Total delay in µs, and loss", columns, cells, values, note)
+    figures = [_spread_figure(cells, delay) for delay in ("total", "transport")]
+    return parts.section("spread", "Spread and loss", *figures, totals, _percentiles(cells))
 
 
-def _key_kind(named: NamedCell) -> plots.Key:
+def _key_kind(cell: NamedCell) -> plots.Key:
     """Key agreement is what sets the bands of a trace apart."""
-    cell = named.cell
     if cell.agreement != "ephemeral":
         return (plots.GREEN, "static key") if cell.agreement else (plots.GREY, "no cryptography")
     colour = plots.RED if cell.curve == "p521" else plots.SKY
@@ -197,17 +149,17 @@ def _key_kind(named: NamedCell) -> plots.Key:
 
 
 def _trace(results: Results, cells: Sequence[NamedCell], name: str, title: str) -> Figure:
-    times = [point.middle_at for named in cells for point in named.cell.series]
+    times = [point.middle_at for cell in cells for point in cell.series]
     start, end = results.started_at or min(times), results.ended_at or max(times)
     size, x_axis = plots.time_axis(start, end)
     series = []
     kinds = list(dict.fromkeys(map(_key_kind, cells)))
     for colour, _ in kinds:
-        own = [named for named in cells if _key_kind(named)[0] == colour]
-        points = [point for named in own for point in named.cell.series]
+        own = [cell for cell in cells if _key_kind(cell)[0] == colour]
+        points = [point for cell in own for point in cell.series]
         x = [(point.middle_at - start) / size for point in points]
         series.append(plots.Series(x, [point.mean_us for point in points], colour))
-    nodes = {None, *(named.cell.node for named in cells)}
+    nodes = {None, *(cell.node for cell in cells)}
     spans = [
         ((gap.started_at - start) / size, ((gap.ended_at or end) - start) / size)
         for gap in results.gaps
@@ -221,25 +173,20 @@ def _trace(results: Results, cells: Sequence[NamedCell], name: str, title: str) 
 
 def over_time(results: Results, cells: Sequence[NamedCell]) -> Section:
     nodes: dict[str, list[NamedCell]] = {}
-    for named in cells:
-        if named.cell.series:
-            nodes.setdefault(named.cell.node, []).append(named)
+    for cell in cells:
+        if cell.series:
+            nodes.setdefault(cell.node, []).append(cell)
     if len(nodes) > _MOST_TRACES:
-        nodes = {f"{len(nodes)} nodes": [named for own in nodes.values() for named in own]}
+        nodes = {f"{len(nodes)} nodes": [cell for own in nodes.values() for cell in own]}
     figures = [
         _trace(results, own, f"run-{index}", f"Delay over the whole run: {node}")
         for index, (node, own) in enumerate(nodes.items(), 1)
     ]
-    rows = [
-        Row(
-            [formats.moment(gap.started_at), formats.moment(gap.ended_at), gap.kind, gap.node,
-             gap.block, gap.cause],
-            "observer's record",
-        )
-        for gap in results.gaps
-    ]  # fmt: skip
+    rows = []
+    for gap in results.gaps:
+        times = formats.moment(gap.started_at), formats.moment(gap.ended_at)
+        rows.append(Row([*times, gap.kind, gap.node, gap.block, gap.cause], "observer's record"))
     columns = document.texts("From", "To", "Kind", "Node", "Block", "Cause")
     note = "Interrupted and refused trials are left out of the statistics."
-    gaps = Table("gaps", "Gaps", columns, rows, note, labels.caveat(cells), len(rows) > FOLD_ROWS)
-    paragraphs = [] if rows else ["No gap was recorded."]
-    return Section("run", "The whole run", paragraphs, figures, [gaps] if rows else [])
+    gaps = parts.folding_table("gaps", "Gaps", columns, rows, note, labels.caveat(cells))
+    return parts.section("run", "The whole run", *figures, gaps)

@@ -1,9 +1,9 @@
 """The report's section on differences: of one setting at a time, and from the control."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from . import document, effects, formats, labels
-from .delay_sections import FOLD_ROWS, SETTING, timed
+from . import document, effects, formats, labels, parts
+from .delay_sections import timed
 from .document import Row, Section, Table, Value
 from .findings import INTERVAL
 from .labels import NamedCell
@@ -21,11 +21,11 @@ def _figures(found: Difference) -> list[Value]:
     return [found.mean, found.low, found.high, found.blocks, found.verdict("slower", "faster")]
 
 
-def _by_setting(cells: Sequence[NamedCell]) -> list[Table]:
+def _by_setting(cells: Sequence[NamedCell]) -> Table:
     rows = [
         Row([node, e.one, e.other, DELAYS[e.delay], e.pairs, *_figures(e.difference)], e.source)
-        for node in dict.fromkeys(named.cell.node for named in cells)
-        for e in effects.of_node([named for named in cells if named.cell.node == node])
+        for node in dict.fromkeys(cell.node for cell in cells)
+        for e in effects.of_node([cell for cell in cells if cell.node == node])
     ]
     columns = document.texts("Node", "Setting", "Against", "Delay")
     columns += [document.number("Pairs", "pairs"), *_FIGURES]
@@ -34,44 +34,24 @@ def _by_setting(cells: Sequence[NamedCell]) -> list[Table]:
         "Each row is the mean over pairs of cells that differ in nothing else. Totals are compared "
         "under the cheapest key agreement that ran."
     )
-    return [Table("effects", title, columns, rows, note, labels.caveat(cells))] if rows else []
+    return Table("effects", title, columns, rows, note, labels.caveat(cells))
 
 
-def _against_controls(cells: Sequence[NamedCell]) -> list[Table]:
-    names = {(named.cell.node, named.cell.id): named.name for named in cells}
-
-    def rows(delay: str) -> Iterator[Row]:
-        for named, summary in timed(cells, delay):
-            if (found := summary.difference_us) and named.cell.control is not None:
-                control = names.get((named.cell.node, named.cell.control))
-                yield Row([named.name, control, DELAYS[delay], *_figures(found)], named.source)
-
-    columns = [SETTING, *document.texts("Control", "Delay"), *_FIGURES]
-    totals = list(rows("total"))
-    parts = [row for delay in DELAYS if delay != "total" for row in rows(delay)]
+def _against_controls(cells: Sequence[NamedCell], delays: Sequence[str]) -> list[Row]:
+    names = {(cell.node, cell.id): cell.name for cell in cells}
     return [
-        Table(name, f"{title} less the control's, in µs", columns, found, "",
-              labels.caveat(cells), folded)
-        for name, title, found, folded in (
-            ("differences", "Total delay", totals, len(totals) > FOLD_ROWS),
-            ("differences-by-delay", "Each delay", parts, True),
-        )
-        if found
-    ]  # fmt: skip
+        Row([cell.name, names[cell.node, cell.control], DELAYS[delay], *_figures(d)], cell.source)
+        for delay in delays
+        for cell, summary in timed(cells, delay)
+        if (d := summary.difference_us) and cell.control is not None
+    ]
 
 
 def section(cells: Sequence[NamedCell]) -> Section:
-    controlled = _against_controls(cells)
-    tables = _by_setting(cells) + controlled
-    method = (
-        "A block runs every setting once, in random order. Settings are compared block by block, "
-        "so a slow hour on the network counts against neither. Each interval stands alone: among "
-        "equal settings, about one in twenty will leave out zero."
-    )
-    paragraphs = [method] if tables else []
-    if not controlled:
-        paragraphs.append(
-            "No setting has a control: a plain cell with the same transport, in the same block "
-            "of an experiment."
-        )
-    return Section("differences", "Differences", paragraphs, [], tables)
+    columns = [*document.texts("Setting", "Control", "Delay"), *_FIGURES]
+    less, caveat = "less the control's, in µs", labels.caveat(cells)
+    rows = _against_controls(cells, ["total"])
+    total = parts.folding_table("differences", f"Total delay {less}", columns, rows, "", caveat)
+    rows = _against_controls(cells, [delay for delay in DELAYS if delay != "total"])
+    each = Table("differences-by-delay", f"Each delay {less}", columns, rows, "", caveat, True)
+    return parts.section("differences", "Differences", _by_setting(cells), total, each)

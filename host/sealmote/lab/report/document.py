@@ -1,7 +1,7 @@
 """What a page is made of. Nothing here knows what was measured, so any page can use it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from . import formats
@@ -30,6 +30,11 @@ def texts(*headings: str) -> list[Column]:
 
 def number(heading: str, name: str, show: Callable[[Any], str] = formats.number) -> Column:
     return Column(heading, (name,), show)
+
+
+def numbers(**headings: str) -> list[Column]:
+    """Each keyword names a field."""
+    return [number(heading, name) for name, heading in headings.items()]
 
 
 def mean_and_sd(heading: str, name: str, unit: str) -> Column:
@@ -107,5 +112,5 @@ class Page:
     findings: Sequence[tuple[str, str]] = ()  # a topic, and what was found
     terms: Sequence[tuple[str, str]] = ()  # a word that the first screen uses, and its meaning
     lead: Figure | None = None
-    sections: Sequence[Section] = field(default_factory=list)
+    sections: Sequence[Section] = ()
     credit: str = ""

@@ -69,26 +69,26 @@ def _effect(question: _Question, cells: Sequence[NamedCell]) -> Effect | None:
         fmean(others[block] for block in others if block in ones),
         found,
         len(pairs),
-        max((named.source for named in first + second), key=len),
+        max((cell.source for cell in first + second), key=len),
     )
 
 
 def _pairs(question: _Question, cells: Sequence[NamedCell]) -> list[tuple[NamedCell, NamedCell]]:
     levels: dict[object, list[NamedCell]] = {}
-    for named in cells:
-        level = getattr(named.cell, question.setting)
-        if level is not None and named.cell.delays[question.delay]:
-            levels.setdefault(level, []).append(named)
+    for cell in cells:
+        level = getattr(cell, question.setting)
+        if level is not None and cell.delays[question.delay]:
+            levels.setdefault(level, []).append(cell)
     ran = [level for level in question.levels or sorted(levels, key=_size) if level in levels]
     if len(ran) < 2:
         return []
     held = [name for name in labels.SETTINGS if name not in (question.setting, *question.free)]
 
-    def rest(named: NamedCell) -> tuple[object, ...]:
-        return tuple(getattr(named.cell, name) for name in held)
+    def rest(cell: NamedCell) -> tuple[object, ...]:
+        return tuple(getattr(cell, name) for name in held)
 
-    others = {rest(named): named for named in reversed(levels[ran[-1]])}
-    pairs = [(named, others[rest(named)]) for named in levels[ran[0]] if rest(named) in others]
+    others = {rest(cell): cell for cell in reversed(levels[ran[-1]])}
+    pairs = [(cell, others[rest(cell)]) for cell in levels[ran[0]] if rest(cell) in others]
     if question.setting == "profile":  # The default settings, or the nearest that ran
         return sorted(pairs, key=lambda pair: _distance_from_default(pair[0]))[:1]
     if question.delay == "total":  # A mean over cheap and dear key agreements describes neither.
@@ -97,26 +97,26 @@ def _pairs(question: _Question, cells: Sequence[NamedCell]) -> list[tuple[NamedC
     return pairs
 
 
-def _key_cost(named: NamedCell) -> tuple[bool, bool]:
-    ephemeral = named.cell.agreement == "ephemeral"
-    return ephemeral, ephemeral and named.cell.curve == "p521"
+def _key_cost(cell: NamedCell) -> tuple[bool, bool]:
+    ephemeral = cell.agreement == "ephemeral"
+    return ephemeral, ephemeral and cell.curve == "p521"
 
 
 def _mean_by_block(cells: Sequence[NamedCell], delay: str) -> dict[int, float]:
     """Only blocks that have every cell, so that each block is the same mix."""
-    means = [summary.block_means_us for named in cells if (summary := named.cell.delays[delay])]
+    means = [summary.block_means_us for cell in cells if (summary := cell.delays[delay])]
     blocks = set(means[0]).intersection(*means)
     return {block: fmean(each[block] for each in means) for block in blocks}
 
 
-def _phrase(question: _Question, named: NamedCell) -> str:
+def _phrase(question: _Question, cell: NamedCell) -> str:
     def word(setting: str) -> str:
-        return labels.word(setting, getattr(named.cell, setting))
+        return labels.word(setting, getattr(cell, setting))
 
     if question.setting == "agreement":
-        keys = f"ephemeral {word('curve')} keys" if _key_cost(named)[0] else "a static key"
+        keys = f"ephemeral {word('curve')} keys" if _key_cost(cell)[0] else "a static key"
         return f"{keys} over {word('transport')}" if question is _CONFOUNDED else keys
-    if question.setting == "profile" and named.cell.cipher:
+    if question.setting == "profile" and cell.cipher:
         return f"{word('profile')} ({', '.join(map(word, labels.CRYPTOGRAPHY))})"
     return word(question.setting)
 
@@ -125,8 +125,7 @@ def _size(level: object) -> float:
     return -level if isinstance(level, int) else 0
 
 
-def _distance_from_default(named: NamedCell) -> tuple[bool, ...]:
-    cell = named.cell
+def _distance_from_default(cell: NamedCell) -> tuple[bool, ...]:
     return (
         cell.agreement != "static",
         cell.curve != "x25519",

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from . import effects, formats, labels, plots
+from . import effects, formats, labels, parts, plots
 from .document import Figure
 from .formats import duration
 from .labels import NamedCell
@@ -27,30 +27,26 @@ _TERMS = {
 }
 
 
-def _timed(cells: Sequence[NamedCell]) -> list[NamedCell]:
-    return [named for named in cells if named.cell.delays["total"]]
-
-
 def _featured(cells: Sequence[NamedCell]) -> list[NamedCell]:
     """The cells of one node, a real board if possible. With no experiment, all of them."""
-    timed = _timed(cells)
-    if not any(named.cell.blocks for named in timed):
+    timed = [cell for cell in cells if cell.delays["total"]]
+    if not any(cell.blocks for cell in timed):
         return timed
-    best = min(timed, key=lambda n: (len(n.cell.marks), -n.cell.blocks, n.cell.node))
-    return [named for named in timed if named.cell.node == best.cell.node]
+    best = min(timed, key=lambda n: (len(n.marks), -n.blocks, n.node))
+    return [cell for cell in timed if cell.node == best.node]
 
 
 def _totals(cells: Sequence[NamedCell]) -> list[float]:
-    return [mean for named in cells if (mean := named.cell.mean_us("total")) is not None]
+    return [mean for cell in cells if (mean := cell.mean_us("total")) is not None]
 
 
 def headline(cells: Sequence[NamedCell]) -> str:
     if not (featured := _featured(cells)):
         return "No reading has been timed yet. For a short experiment, run: sealmote demo lab"
-    nodes = {named.cell.node for named in _timed(cells)}
+    nodes = {cell.node for cell in cells if cell.delays["total"]}
     where = ""
-    if len({named.cell.node for named in featured}) < len(nodes):
-        where = f" on {featured[0].cell.node}, one of {len(nodes)} nodes"
+    if len({cell.node for cell in featured}) < len(nodes):
+        where = f" on {featured[0].node}, one of {len(nodes)} nodes"
     span = formats.extent(_totals(featured), duration)
     return f"On average, protecting and delivering a sensor reading took {span}{where}."
 
@@ -71,9 +67,9 @@ def _sentence(effect: effects.Effect) -> str:
 def sentences(cells: Sequence[NamedCell]) -> list[tuple[str, str]]:
     featured = _featured(cells)
     found = [(labels.TITLES[e.setting], _sentence(e)) for e in effects.of_node(featured)]
-    if len(featured) > 1 and not any(named.cell.blocks for named in featured):
+    if len(featured) > 1 and not any(cell.blocks for cell in featured):
         found = [("No comparison", "Calling one setting faster than another takes an experiment.")]
-    counted = [named.cell for named in cells if named.cell.lost is not None and named.cell.taken]
+    counted = [cell for cell in cells if cell.lost is not None and cell.taken]
     if counted:
         lost, taken = sum(c.lost or 0 for c in counted), sum(c.taken or 0 for c in counted)
         found.append(("Loss", f"{lost:,} of {formats.count(taken, 'reading')} in the whole run."))
@@ -82,7 +78,7 @@ def sentences(cells: Sequence[NamedCell]) -> list[tuple[str, str]]:
 
 def terms(cells: Sequence[NamedCell]) -> list[tuple[str, str]]:
     featured = _featured(cells)
-    used = {word for named in featured for word in (named.cell.profile, named.cell.agreement)}
+    used = {word for cell in featured for word in (cell.profile, cell.agreement)}
     found = [(word, meaning) for word, meaning in _TERMS.items() if word in used]
     if any(effect.difference.high is not None for effect in effects.of_node(featured)):
         found.append(("±", f"here a {INTERVAL}, over blocks that each ran every setting once"))
@@ -112,10 +108,10 @@ def ranking(cells: Sequence[NamedCell]) -> Figure | None:
     note = "Key agreement, encryption, transport and decryption together."
     if dropped:
         note += f" A range is over {formats.listed(dropped)}."
-    nodes = {named.cell.node for named in featured}
-    where = f" on {featured[0].cell.node}" if len(nodes) == 1 else ""
+    nodes = {cell.node for cell in featured}
+    where = f" on {featured[0].node}" if len(nodes) == 1 else ""
     title = f"Delay for one reading{where}, shortest first"
     note += " Neighbours may differ by chance alone."
     heading = plots.Heading("ranking", title, labels.caveat(featured), note)
     axis = "Mean delay, log scale: each step is ten times the last" if log else "Mean delay"
-    return plots.bars(heading, rows, axis, duration, labels.profile_keys(featured), log)
+    return plots.bars(heading, rows, axis, duration, parts.legend(featured), log)

@@ -47,36 +47,26 @@ def word(setting: str, value: str | int | None) -> str:
     return _WORDS.get(str(value), f"{value}{unit}")
 
 
-@dataclass(frozen=True)
-class NamedCell:
-    cell: Cell
+@dataclass(kw_only=True)
+class NamedCell(Cell):
     name: str  # only the settings that tell it from the report's other cells
 
     @property
     def source(self) -> str:
-        return ", ".join(_MARKS.get(mark, mark) for mark in self.cell.marks) or "measured"
+        return ", ".join(_MARKS.get(mark, mark) for mark in self.marks) or "measured"
 
     @property
     def colour(self) -> str:
-        return _COLOURS.get(self.cell.profile, plots.GREEN)
+        return _COLOURS.get(self.profile, plots.GREEN)
 
     @property
     def paper(self) -> published.Cell | None:
         """The published cell with these settings and this payload, for `classic` alone."""
-        cell = self.cell
-        if cell.profile != "classic" or cell.payload_bytes not in (None, published.PAYLOAD_BYTES):
+        if self.profile != "classic" or self.payload_bytes not in (None, published.PAYLOAD_BYTES):
             return None
-        return published.find(
-            _device(cell), cell.transport, cell.agreement or "", cell.curve, cell.cipher or ""
-        )
-
-
-def _device(cell: Cell) -> str:
-    """The paper's name for the node's chip. Any other node gets the paper's smallest, the ESP8266.
-
-    Its ESP32 is the original one, not a C3 or an S3.
-    """
-    return "ESP32" if cell.about.get("machine") == "esp32" else "ESP8266"
+        # The paper's ESP32 is the original, not a C3 or an S3. Any other node gets its smallest.
+        device = "ESP32" if self.about.get("machine") == "esp32" else "ESP8266"
+        return published.find(device, self.transport, self.agreement, self.curve, self.cipher)
 
 
 def paper_name(cell: published.Cell) -> str:
@@ -89,15 +79,11 @@ def _varies(cells: Sequence[Cell], setting: str) -> bool:
     return len(values - {None} if setting in CRYPTOGRAPHY else values) > 1
 
 
-def _distinguishing(cells: Sequence[Cell], settings: Sequence[str]) -> list[str]:
-    """Those that vary. A node's name stands for its clock, if it has only one."""
+def _names(cells: Sequence[Cell], settings: Sequence[str]) -> list[str]:
+    """By the settings that vary. A node's name stands for its clock, if it has only one."""
     one_clock = len({(c.node, c.cpu_mhz) for c in cells}) == len({c.node for c in cells})
     varied = [name for name in settings if _varies(cells, name)]
-    return [name for name in varied if name != "cpu_mhz" or not one_clock]
-
-
-def _names(cells: Sequence[Cell], settings: Sequence[str]) -> list[str]:
-    distinguishing = _distinguishing(cells, settings)
+    distinguishing = [name for name in varied if name != "cpu_mhz" or not one_clock]
     several_nodes = _varies(cells, "node")
     names = []
     for cell in cells:
@@ -113,7 +99,7 @@ def name_all(cells: Sequence[Cell]) -> list[NamedCell]:
     names = _names(cells, SETTINGS)
     uses = Counter(names)
     return [
-        NamedCell(cell, f"{name} (cell {cell.id})" if uses[name] > 1 else name)
+        NamedCell(**vars(cell), name=f"{name} (cell {cell.id})" if uses[name] > 1 else name)
         for cell, name in zip(cells, names, strict=True)
     ]
 
@@ -121,8 +107,8 @@ def name_all(cells: Sequence[Cell]) -> list[NamedCell]:
 def merged(cells: Sequence[NamedCell], settings: Sequence[str]) -> dict[str, list[NamedCell]]:
     """Each node's cells that agree in these settings, by a name for them."""
     groups: dict[str, list[NamedCell]] = {}
-    for named, name in zip(cells, _names([each.cell for each in cells], settings), strict=True):
-        groups.setdefault(name, []).append(named)
+    for cell, name in zip(cells, _names(cells, settings), strict=True):
+        groups.setdefault(name, []).append(cell)
     return groups
 
 
@@ -136,19 +122,14 @@ def shared_settings(cells: Sequence[Cell]) -> str:
 
 
 def caveat(cells: Sequence[NamedCell]) -> str:
-    marked = [named for named in cells if named.cell.marks]
+    marked = [cell for cell in cells if cell.marks]
     if not marked:
         return ""
-    if len({named.source for named in cells}) == 1:
+    if len({cell.source for cell in cells}) == 1:
         return marked[0].source.capitalize() + "."
     nodes: dict[str, dict[str, None]] = {}
-    for named in marked:
-        nodes.setdefault(named.source, {})[named.cell.node] = None
+    for cell in marked:
+        nodes.setdefault(cell.source, {})[cell.node] = None
     return " ".join(
         f"{source.capitalize()}: {formats.listed(list(names))}." for source, names in nodes.items()
     )
-
-
-def profile_keys(cells: Sequence[NamedCell]) -> list[plots.Key]:
-    keys = {named.colour: named.cell.profile for named in cells}
-    return list(keys.items()) if len(keys) > 1 else []

@@ -2,22 +2,13 @@
 
 from collections.abc import Sequence
 
-from . import document, formats, labels, models
-from .delay_sections import FOLD_ROWS
+from . import document, formats, labels, models, parts
 from .document import Row, Section, Table
 from .labels import PUBLISHED, NamedCell
 
 _TERMS = ("t0", "a", "b", "d", "e")
 _LARGER_PAYLOAD_BYTES = 1024
 _ESP_CLOCKS_MHZ = (80, 160, 240)
-
-
-def _own_fits(cells: Sequence[NamedCell]) -> list[tuple[models.Fit, str]]:
-    return [
-        (fit, source)
-        for source in dict.fromkeys(named.source for named in cells)
-        for fit in models.fit_run(named.cell for named in cells if named.source == source)
-    ]
 
 
 def _predictions(fit: models.Fit) -> list[models.Prediction]:
@@ -32,9 +23,7 @@ def _predictions(fit: models.Fit) -> list[models.Prediction]:
 
 def _tables(
     name: str, what: str, fits: Sequence[tuple[models.Fit, str]], caveat: str
-) -> list[Table]:
-    if not fits:
-        return []
+) -> tuple[Table, Table]:
     naming = document.texts("Model", "Fitted to")
     columns = [
         *naming,
@@ -56,33 +45,27 @@ def _tables(
         ]
         refusals = dict.fromkeys(p.note for p in predictions if p.us is None)
         predicted += [Row([*names, None, None, None, None, note], source) for note in refusals]
-    prediction_columns = [
+    asked = [
         *naming,
-        document.number("MHz", "cpu_mhz"),
-        document.number("Payload, B", "payload_bytes"),
-        document.text("Setting", "setting"),
+        *document.numbers(cpu_mhz="MHz", payload_bytes="Payload, B"),
+        parts.SETTING,
         document.number("Predicted", "predicted_us", formats.duration),
         document.text("Note", "note"),
     ]
-    folded = len(predicted) > FOLD_ROWS
     title = f"Predictions for another clock or payload, from {what}"
-    fitted = Table(name, f"Models fitted to {what}", columns, rows, "", caveat)
-    further = Table(f"{name}-predictions", title, prediction_columns, predicted, "", caveat, folded)
-    return [fitted, further] if predicted else [fitted]
+    return (
+        Table(name, f"Models fitted to {what}", columns, rows, "", caveat),
+        parts.folding_table(f"{name}-predictions", title, asked, predicted, "", caveat),
+    )
 
 
 def section(cells: Sequence[NamedCell]) -> Section:
+    fits = [
+        (fit, source)
+        for source in dict.fromkeys(cell.source for cell in cells)
+        for fit in models.fit_run(cell for cell in cells if cell.source == source)
+    ]
     refits = [(fit, f"refit of {PUBLISHED}") for fit in models.fit_published()]
-    paragraphs = [
-        f"The models of {PUBLISHED} give a delay t in ms from c, the clock in MHz times 32 bits, "
-        "and p, the payload in 16-byte blocks. k is the key's size, in bits for a cipher and "
-        "bytes for a curve, and s is 1 for a stream cipher. A term is left empty where the cells "
-        "do not determine it. Predicting another clock takes a real board, and another payload "
-        "takes several payload sizes.",
-        *(f"{model.name}: {model.formula}" for model in models.MODELS),
-    ]
-    tables = [
-        *_tables("models", "this run", _own_fits(cells), labels.caveat(cells)),
-        *_tables("published-models", f"the table of {PUBLISHED}", refits, ""),
-    ]
-    return Section("models", "Models", paragraphs, [], tables)
+    own = _tables("models", "this run", fits, labels.caveat(cells))
+    quoted = _tables("published-models", f"the table of {PUBLISHED}", refits, "")
+    return parts.section("models", "Models", *own, *quoted)

@@ -13,19 +13,27 @@ from . import (
     formats,
     labels,
     model_section,
+    parts,
     power_findings,
     power_section,
-    published,
     render,
 )
 from .document import Page, Row, Section, Table
 from .labels import NamedCell
+from .models import MODELS
 from .results import Results
 
 
 def write(results: Results, folder: Path) -> Path:
     """Returns the path of index.html."""
-    return render.write(compose(results), folder)
+    context = {
+        "results": results,
+        "cells": labels.name_all(results.cells),
+        "power_notes": power_findings.notes(results),
+        "models": MODELS,
+        "paper": labels.PUBLISHED,
+    }
+    return render.write(compose(results), folder, template="report.html", **context)
 
 
 def compose(results: Results) -> Page:
@@ -53,8 +61,6 @@ def compose(results: Results) -> Page:
         terms=findings.terms(cells),
         lead=findings.ranking(cells),
         sections=[*sections, model_section.section(cells), _what_ran(results, cells)],
-        credit=f"Made by Sealmote {results.version}. Method and published figures: "
-        f"{published.CREDIT}.",
     )
 
 
@@ -88,12 +94,11 @@ def _cells_table(cells: Sequence[NamedCell]) -> Table:
     }
     columns = [
         *(document.text("Cell" if name == "id" else name.capitalize(), name) for name in words),
-        *(document.number(heading, name) for name, heading in counts.items()),
+        *document.numbers(**counts),
     ]
-    rows = [Row([getattr(n.cell, name) for name in (*words, *counts)], n.source) for n in cells]
+    rows = [Row([getattr(n, name) for name in (*words, *counts)], n.source) for n in cells]
     title, note = "Settings in full, and what was analysed", "Counts leave out the warm-up."
-    folded = len(rows) > delay_sections.FOLD_ROWS
-    return Table("cells", title, columns, rows, note, labels.caveat(cells), folded)
+    return parts.folding_table("cells", title, columns, rows, note, labels.caveat(cells))
 
 
 def _what_ran(results: Results, cells: Sequence[NamedCell]) -> Section:
@@ -118,9 +123,5 @@ def _what_ran(results: Results, cells: Sequence[NamedCell]) -> Section:
         facts.append((f"Observer from {formats.moment(run.started_at)}", what))
     columns = document.texts("What", "Value")
     rows = [Row(fact, "record") for fact in facts]
-    tables = [
-        Table("what-ran", "Versions, plan and nodes", columns, rows, "", labels.caveat(cells))
-    ]
-    if cells:
-        tables.append(_cells_table(cells))
-    return Section("what-ran", "What ran", [], [], tables)
+    record = Table("what-ran", "Versions, plan and nodes", columns, rows, "", labels.caveat(cells))
+    return parts.section("what-ran", "What ran", record, _cells_table(cells))

@@ -54,7 +54,7 @@ def first_screen(results: Results, cells: Sequence[NamedCell]) -> list[tuple[str
     if not nodes:
         return []
     best = min(nodes, key=lambda metered: (metered.simulated, -metered.coverage))
-    powers = [p for named in cells if named.cell.node == best.node and (p := named.cell.power)]
+    powers = [p for cell in cells if cell.node == best.node and (p := cell.power)]
     watts = [power.mean_w for power in powers if power.mean_w is not None]
     line = f"{best.node} drew {extent(watts or [best.mean_w or 0], lambda w: quantity(w, 'W'))}"
     if joules := [power.reading_j for power in powers if power.reading_j is not None]:

@@ -1,16 +1,16 @@
 """The report's section on power: each cell's energy, the trace, and what the meters could see."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from . import cost_sections, document, formats, labels, plots, power_findings, published
-from .delay_sections import FOLD_ROWS, SETTING, table
+from . import document, formats, labels, parts, plots, power_findings, published
 from .document import Figure, Row, Section, Table, Value
 from .findings import INTERVAL
 from .formats import quantity
 from .labels import PUBLISHED, NamedCell
+from .parts import SETTING, folding_table
 from .power_findings import SIMULATED
 from .results import Difference, Metered, Power, Results
 
@@ -22,76 +22,70 @@ _MEASURED = (
 
 
 def section(results: Results, cells: Sequence[NamedCell]) -> Section:
-    left_out = list(_left_out(results))
     if not results.metered:
-        quoted = cost_sections.published_power(cells)
-        return replace(quoted, tables=[*left_out, *quoted.tables])
-    shown = [_marked(named) for named in cells if named.cell.power]
-    paragraphs = [
-        "Energy is the whole board's, idle time and radio included. It counts only while a meter "
-        "ran, and so do the readings that it is divided by.",
-        *power_findings.notes(results),
+        return parts.section("power", "Power", _left_out(results), *_published(cells))
+    shown = [_marked(cell) for cell in cells if cell.power]
+    figures = [
+        _bars(shown, "power", "Mean power", "mean_w", "W"),
+        _bars(shown, "power-reading", "Energy for each reading delivered", "reading_j", "J"),
     ]
-    if results.experiment:
-        paragraphs[0] += " Warm-ups and unfinished trials are left out of each setting."
-    if results.experiment and shown and not any(_power(named).difference_w for named in shown):
-        paragraphs.append("A difference needs a plain control, measured in the same block.")
-    traces = [
-        _trace(metered, cells, f"power-run-{index}")
-        for index, metered in enumerate(results.metered[:_MOST_TRACES], 1)
+    for index, metered in enumerate(results.metered[:_MOST_TRACES], 1):
+        figures.append(_trace(metered, cells, f"power-run-{index}"))
+    tables = _energy(results, shown), _differences(shown), _meters(results, cells)
+    return parts.section("power", "Power", *figures, *tables, _left_out(results))
+
+
+def _published(cells: Sequence[NamedCell]) -> tuple[Figure | None, Table]:
+    """The paper's power, for a run that measured none."""
+    papers = {labels.paper_name(cell.paper): cell.paper for cell in cells if cell.paper}
+    title = "Published energy for about an hour"
+    caveat = f"Published by {PUBLISHED}. None was measured here."
+    charge = document.number("Charge, Ah", "ah", lambda value: formats.number(value, 2))
+    columns = [SETTING, document.number("Energy, Wh", "wh"), charge, document.text("Note", "note")]
+    rows = [Row([name, p.wh, p.ah, p.note], PUBLISHED) for name, p in papers.items()]
+    bars = [
+        plots.Bar(name, [(paper.wh, plots.GREY)], f"{formats.number(paper.wh)} Wh")
+        for name, paper in papers.items()
+        if paper.wh is not None
     ]
-    if len(traces) < len(results.metered):
-        paragraphs.append(f"The first {len(traces)} nodes' traces are drawn. The JSON has all.")
-    tables = [*_energy(results, shown), *_differences(shown), _meters(results, cells), *left_out]
-    return Section("power", "Power", paragraphs, [*_bars(shown), *traces], tables)
+    heading = plots.Heading("power", title, caveat)
+    figure = plots.bars(heading, bars, "Wh", formats.number) if bars else None
+    return figure, Table("power", title, columns, rows, "", caveat, True)
 
 
-def _power(named: NamedCell) -> Power:
-    assert named.cell.power
-    return named.cell.power
+def _power(cell: NamedCell) -> Power:
+    assert cell.power
+    return cell.power
 
 
-def _marked(named: NamedCell) -> NamedCell:
+def _marked(cell: NamedCell) -> NamedCell:
     """A simulated meter joins the marks here alone, since no other figure rests on it."""
-    marks = [*named.cell.marks, SIMULATED] if _power(named).simulated else named.cell.marks
-    return replace(named, cell=replace(named.cell, marks=marks))
+    return replace(cell, marks=[*cell.marks, SIMULATED]) if _power(cell).simulated else cell
 
 
 def _milli(value: float | None) -> float | None:
     return None if value is None else 1000 * value
 
 
-def _bars(cells: Sequence[NamedCell]) -> Iterator[Figure]:
-    for name, title, field, unit in (
-        ("power", "Mean power", "mean_w", "W"),
-        ("power-reading", "Energy for each reading delivered", "reading_j", "J"),
-    ):
-        values = [(named, getattr(_power(named), field)) for named in cells]
-        if not (values := [(named, value) for named, value in values if value is not None]):
-            continue
-        rows = []
-        for named, value in values:
-            quoted_w = named.paper.wh if named.paper and unit == "W" else None
-            text = quantity(value, unit)
-            rows.append(plots.Bar(named.name, [(value, named.colour)], text, None, quoted_w))
-        shown = [named for named, _ in values]
-        keys = labels.profile_keys(shown)
-        if any(row.reference for row in rows):
-            devices = sorted({paper.device for named in shown if (paper := named.paper)})
-            keys.append((plots.INK, f"{formats.listed(devices)} in {PUBLISHED}"))
-        heading = plots.Heading(name, title, labels.caveat(shown))
-        yield plots.bars(heading, rows, {"W": "Watts", "J": "Joules"}[unit], formats.number, keys)
+def _bars(cells: list[NamedCell], name: str, title: str, field: str, unit: str) -> Figure | None:
+    rows, shown = [], [cell for cell in cells if getattr(cell.power, field) is not None]
+    for cell in shown:
+        value = getattr(cell.power, field)
+        quoted_w = cell.paper.wh if cell.paper and unit == "W" else None
+        text = quantity(value, unit)
+        rows.append(plots.Bar(cell.name, [(value, cell.colour)], text, None, quoted_w))
+    papers = [cell.paper for cell in shown if cell.paper]
+    keys = parts.legend(shown, papers if any(row.reference for row in rows) else ())
+    heading = plots.Heading(name, title, labels.caveat(shown))
+    axis = {"W": "Watts", "J": "Joules"}[unit]
+    return plots.bars(heading, rows, axis, formats.number, keys) if rows else None
 
 
-def _energy(results: Results, cells: Sequence[NamedCell]) -> Iterator[Table]:
-    if not cells:
-        return
+def _energy(results: Results, cells: Sequence[NamedCell]) -> Table:
     columns = [
         *_MEASURED,
-        document.number("Wh for an hour", "hour_wh"),
-        document.number("Ah for an hour", "hour_ah"),
-        document.number("Mean W", "mean_w"),
-        document.number("J a reading", "reading_j"),
+        *document.numbers(hour_wh="Wh for an hour", hour_ah="Ah for an hour"),
+        *document.numbers(mean_w="Mean W", reading_j="J a reading"),
         document.number("Coverage", "coverage_pct", formats.percent),
         document.number("Step, mW", "step_mw"),
     ]
@@ -99,8 +93,8 @@ def _energy(results: Results, cells: Sequence[NamedCell]) -> Iterator[Table]:
         heading = f"Life on {formats.number(battery)} mAh"
         columns.append(document.number(heading, "battery_h", power_findings.life))
 
-    def values(named: NamedCell) -> Sequence[Value]:
-        p = _power(named)
+    def values(cell: NamedCell) -> Sequence[Value]:
+        p = _power(cell)
         figures = [p.wh, p.ah, p.hour_wh, p.hour_ah, p.mean_w, p.reading_j, 100 * p.coverage]
         return [*figures, _milli(p.step_w), p.battery_h][: len(columns)]
 
@@ -108,27 +102,27 @@ def _energy(results: Results, cells: Sequence[NamedCell]) -> Iterator[Table]:
         return [None, None, paper.wh, paper.ah, *[None] * (len(columns) - 4)]
 
     note = "Energy and charge are as measured, in the share of the time that was covered."
-    if any(named.paper for named in cells):
+    if any(cell.paper for cell in cells):
         note += f" Rows in italics are from {PUBLISHED}, over about an hour each."
     if battery:
         note += " Battery life is the capacity over the mean current, with no losses."
-    yield table("power", "Energy and charge", columns, cells, values, note, quote)
+    return parts.cell_table("power", "Energy and charge", columns, cells, values, note, quote)
 
 
 def _in_thousandths(found: Difference | None) -> list[Value]:
     return [*map(_milli, (found.mean, found.low, found.high) if found else [None] * 3)]
 
 
-def _differences(cells: Sequence[NamedCell]) -> Iterator[Table]:
+def _differences(cells: Sequence[NamedCell]) -> Table:
     rows, shown = [], []
-    for named in cells:
-        power = _power(named)
+    for cell in cells:
+        power = _power(cell)
         if found := power.difference_w:
             figures = _in_thousandths(found) + _in_thousandths(power.difference_reading_j)
             verdict = found.verdict("draws more", "draws less")
             verdict = "too small for this meter" if power.too_small else verdict
-            rows.append(Row([named.name, *figures, found.blocks, verdict], named.source))
-            shown.append(named)
+            rows.append(Row([cell.name, *figures, found.blocks, verdict], cell.source))
+            shown.append(cell)
     columns = [
         SETTING,
         document.number("Power, mW", "difference_mw", formats.signed),
@@ -138,17 +132,15 @@ def _differences(cells: Sequence[NamedCell]) -> Iterator[Table]:
         document.number("Blocks", "blocks"),
         document.text("Verdict on power", "verdict"),
     ]
-    if rows:
-        title, caveat = "Power and energy less the control's", labels.caveat(shown)
-        note = "The controls are those of the delays."
-        yield Table("power-differences", title, columns, rows, note, caveat, len(rows) > FOLD_ROWS)
+    title, note = "Power and energy less the control's", "The controls are those of the delays."
+    return folding_table("power-differences", title, columns, rows, note, labels.caveat(shown))
 
 
-def _source(metered: Metered, cells: Sequence[NamedCell]) -> list[str]:
+def _source(metered: Metered, cells: Sequence[NamedCell]) -> str:
     """Empty where nothing was emulated or simulated."""
-    own = [named for named in cells if named.cell.node == metered.node and named.cell.marks]
-    marks = dict.fromkeys(mark for named in own for mark in named.source.split(", "))
-    return [*marks, SIMULATED] if metered.simulated else [*marks]
+    own = [cell for cell in cells if cell.node == metered.node and cell.marks]
+    marks = dict.fromkeys(mark for cell in own for mark in cell.source.split(", "))
+    return ", ".join([*marks, SIMULATED] if metered.simulated else marks)
 
 
 def _meters(results: Results, cells: Sequence[NamedCell]) -> Table:
@@ -160,30 +152,26 @@ def _meters(results: Results, cells: Sequence[NamedCell]) -> Table:
         *_MEASURED,
         document.number("Mean W", "mean_w"),
     ]
-    rows = [
-        Row(
-            [m.node, formats.listed(m.meters), m.current_step_a, 100 * m.coverage, m.gap_count,
-             m.wh, m.ah, m.mean_w],
-            ", ".join(_source(m, cells)) or "measured",
-        )
-        for m in results.metered
-    ]  # fmt: skip
+    rows = []
+    for m in results.metered:
+        figures = m.current_step_a, 100 * m.coverage, m.gap_count, m.wh, m.ah, m.mean_w
+        source = _source(m, cells) or "measured"
+        rows.append(Row([m.node, formats.listed(m.meters), *figures], source))
     simulated = formats.listed([m.node for m in results.metered if m.simulated])
     caveat = simulated and f"{SIMULATED.capitalize()}: {simulated}."
     note = "Over the whole of each trace, with any warm-ups and pauses."
-    return Table("power-meters", "Meters", columns, rows, note, caveat, len(rows) > FOLD_ROWS)
+    return folding_table("power-meters", "Meters", columns, rows, note, caveat)
 
 
-def _left_out(results: Results) -> Iterator[Table]:
+def _left_out(results: Results) -> Table:
     columns = document.texts("Recording", "Meter", "Reason")
     rows = [
         Row([each.recording, each.meter, each.reason], SIMULATED if each.simulated else "record")
         for each in results.left_out
     ]
-    if rows:
-        caveat = SIMULATED.capitalize() + "." if all(r.source == SIMULATED for r in rows) else ""
-        title, folded = "Recordings that were left out", len(rows) > FOLD_ROWS
-        yield Table("power-left-out", title, columns, rows, "", caveat, folded)
+    caveat = SIMULATED.capitalize() + "." if all(r.source == SIMULATED for r in rows) else ""
+    title = "Recordings that were left out"
+    return folding_table("power-left-out", title, columns, rows, "", caveat)
 
 
 def _trace(metered: Metered, cells: Sequence[NamedCell], name: str) -> Figure:
@@ -203,14 +191,10 @@ def _trace(metered: Metered, cells: Sequence[NamedCell], name: str) -> Figure:
     note = f"A step is the mean over {width}."
     if len(spans) < metered.gap_count:
         note += f" The longest {len(spans)} of {metered.gap_count:,} gaps are drawn."
-    caveat = ", ".join(_source(metered, cells)).capitalize()
+    caveat = _source(metered, cells).capitalize()
     title = f"Power over the whole run: {metered.node}"
-    return plots.points(
-        plots.Heading(name, title, caveat and caveat + ".", note),
-        [plots.Series(x, y, plots.GREEN, joined=True)],
-        x_axis,
-        ("Power", lambda watts: quantity(watts, "W")),
-        [(plots.GAP, "not measured")] if spans else [],
-        spans,
-        True,
-    )
+    heading = plots.Heading(name, title, caveat and caveat + ".", note)
+    line = plots.Series(x, y, plots.GREEN, joined=True)
+    y_axis = "Power", lambda watts: quantity(watts, "W")
+    keys = [(plots.GAP, "not measured")] if spans else []
+    return plots.points(heading, [line], x_axis, y_axis, keys, spans, True)

@@ -1,5 +1,6 @@
 """The figures of Silva et al. (2023): Tables 4 and 5, the devices' clocks and the size formula.
 
+doi:10.1007/s10796-023-10383-9
 silva2023.csv holds the two tables, with curves and ciphers under Sealmote's names.
 """
 
@@ -9,11 +10,6 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import NamedTuple
 
-CREDIT = (
-    "C. Silva, V. A. Cunha, J. P. Barraca and R. L. Aguiar (2023), Analysis of the Cryptographic"
-    " Algorithms in IoT Communications, Information Systems Frontiers 26, 1243-1260,"
-    " doi:10.1007/s10796-023-10383-9"
-)
 CLOCK_MHZ = {"ESP8266": 160, "ESP32": 240, "RPi1": 700, "RPi2": 900, "RPi3": 1200, "RPi4": 1500}
 PAYLOAD_BYTES = 128
 IV_BYTES = 16
@@ -48,7 +44,7 @@ def cells() -> tuple[Cell, ...]:
 
 
 def find(
-    device: str, transport: str, agreement: str, curve: str | None, cipher: str
+    device: str, transport: str, agreement: str | None, curve: str | None, cipher: str | None
 ) -> Cell | None:
     """None for a setting that the paper did not run. A static key's curve is ignored."""
     wanted = device.lower(), transport, agreement, None if agreement == "static" else curve, cipher

@@ -5,6 +5,7 @@ import json
 import os
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -17,7 +18,7 @@ from .table_files import as_csv, as_latex
 _LIST = ".files.json"
 
 
-def _html(page: Page) -> str:
+def _html(page: Page, template: str, context: dict[str, Any]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__),
         autoescape=True,
@@ -28,7 +29,7 @@ def _html(page: Page) -> str:
     )
     environment.filters["base64"] = lambda svg: base64.b64encode(svg.encode()).decode()
     environment.filters["unbroken"] = formats.unbroken
-    return environment.get_template("page.html").render(page=page)
+    return environment.get_template(template).render(context, page=page)
 
 
 def _files(page: Page) -> dict[str, str]:
@@ -38,7 +39,7 @@ def _files(page: Page) -> dict[str, str]:
         for table in section.tables:
             files[table.name + ".csv"] = as_csv(table)
             files[table.name + ".tex"] = as_latex(table)
-    return files | {"index.html": _html(page)}
+    return files
 
 
 def _written_before(folder: Path) -> set[str]:
@@ -51,9 +52,15 @@ def _written_before(folder: Path) -> set[str]:
     return {path.name for path in folder.iterdir() if path.name in names}
 
 
-def write(page: Page, folder: Path, data: dict[str, str] | None = None) -> Path:
+def write(
+    page: Page,
+    folder: Path,
+    data: dict[str, str] | None = None,
+    template: str = "page.html",
+    **context: Any,
+) -> Path:
     """Returns the path of index.html. No file is replaced until all of them are on the disk."""
-    files = _files(page) | (data or {})
+    files = _files(page) | {"index.html": _html(page, template, context)} | (data or {})
     files[_LIST] = json.dumps(list(files))
     try:
         folder.mkdir(parents=True, exist_ok=True)
