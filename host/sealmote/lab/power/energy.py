@@ -4,7 +4,6 @@ import math
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +40,8 @@ class Recorded(NamedTuple):
     ended_at: int
 
 
-class Energy(NamedTuple):
+@dataclass(frozen=True)
+class Energy:
     """What was measured, by magnitude."""
 
     covered_us: int = 0
@@ -49,7 +49,7 @@ class Energy(NamedTuple):
     coulombs: float = 0.0
     recordings: frozenset[Recorded] = frozenset()  # those that it came from
 
-    def plus(self, other: "Energy") -> "Energy":
+    def __add__(self, other: "Energy") -> "Energy":
         return Energy(
             self.covered_us + other.covered_us,
             self.joules + other.joules,
@@ -60,6 +60,21 @@ class Energy(NamedTuple):
     @property
     def watts(self) -> float | None:
         return self.joules / self.covered_us * 1e6 if self.covered_us else None
+
+    @property
+    def meters(self) -> list[str]:
+        return sorted({each.meter for each in self.recordings})
+
+    @property
+    def step_a(self) -> float | None:
+        """The coarsest meter's resolution. Unknown if any one's is."""
+        steps = [each.current_step_a or 0 for each in self.recordings]
+        return max(steps) if steps and all(steps) else None
+
+    @property
+    def step_w(self) -> float | None:
+        """Joules over coulombs is the mean voltage."""
+        return self.step_a * self.joules / self.coulombs if self.step_a and self.coulombs else None
 
 
 @dataclass(frozen=True)
@@ -73,7 +88,7 @@ class EnergyByInterval:
     def between(self, started_at: int, ended_at: int) -> Energy:
         """Both must be among the moments."""
         first, last = self.moments.searchsorted((started_at, ended_at))
-        return reduce(Energy.plus, self.energies[first:last], Energy())
+        return sum(self.energies[first:last], Energy())
 
 
 def recordings(db: sqlite3.Connection) -> list[Recorded]:
@@ -102,10 +117,9 @@ def by_interval(
         places = edges.searchsorted(cuts[:-1], "right") - 1
         keys, groups = np.unique((places * len(present) + owners)[covered], return_inverse=True)
         sums = (np.bincount(groups, v[covered]).tolist() for v in (np.diff(cuts), joules, coulombs))
-        for key, length_us, energy_j, charge_c in zip(keys.tolist(), *sums, strict=True):
+        for key, us, energy_j, charge_c in zip(keys.tolist(), *sums, strict=True):
             place, owner = divmod(key, len(present))
-            part = Energy(int(length_us), energy_j, charge_c, frozenset([present[owner]]))
-            energies[place] = energies[place].plus(part)
+            energies[place] += Energy(int(us), energy_j, charge_c, frozenset([present[owner]]))
         start = end
     # A stretch that runs from one piece into the next has both an end and a start there.
     times, uses = np.unique(np.concatenate(bounds), return_counts=True)

@@ -8,7 +8,7 @@ from sealnode import VERSION
 
 from ...store import database, measurements
 from ...store.measured import Group, NodeInCell, Span
-from . import metering
+from .metering import measure
 from .power_tally import PowerTally
 from .results import DELAYS, Cell, Results
 from .tally import Tally, bin_us
@@ -26,8 +26,7 @@ def analyse(
         source = measurements.load(db, experiment)
         span = source.span or Span(0, 0)
         tallies = {(g.node, g.id): Tally(g.profile, g.agreement, span) for g in source.groups}
-        metered, left_out = metering.measure(power_file, source) if power_file else ([], [])
-        energies = {each.node: own for each, own in metered}
+        metered, energies, left_out = measure(power_file, source) if power_file else ([], {}, [])
         powers = {
             (group.node, group.id): PowerTally(energies[group.node], group.windows)
             for group in source.groups
@@ -57,7 +56,7 @@ def analyse(
         bin_us=bin_us(span),
         gaps=source.gaps,
         cells=cells,
-        metered=[each for each, _ in metered],
+        metered=metered,
         left_out=left_out,
         battery_mah=battery_mah,
     )

@@ -1,8 +1,6 @@
 """Which recordings a report uses, and what they say of each node over the whole run."""
 
-import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,34 +15,21 @@ from .tally import BINS, bin_us
 
 def measure(
     path: Path, source: Source
-) -> tuple[list[tuple[Metered, EnergyByInterval]], list[LeftOut]]:
+) -> tuple[list[Metered], dict[str, EnergyByInterval], list[LeftOut]]:
     """A node's energies have the ends of each of its windows among its moments."""
+    metered, energies = [], {}
     with store.reading(path) as db:
         chosen, left_out = _choose(energy.recordings(db), source)
-        return [_node(db, node, own, source) for node, own in sorted(chosen.items())], left_out
-
-
-def _node(
-    db: sqlite3.Connection, node: str, recorded: list[Recorded], source: Source
-) -> tuple[Metered, EnergyByInterval]:
-    span = Span(min(r.started_at for r in recorded), max(r.ended_at for r in recorded))
-    if source.experiment and source.span:
-        span = source.span
-    edges = [*range(span.started_at, span.ended_at, bin_us(span)), span.ended_at]
-    windows = [w for group in source.groups if group.node == node for w in group.windows]
-    ends = [at for window in windows for at in (window.started_at, window.ended_at)]
-    energies = energy.by_interval(db, recorded, edges + ends)
-    return _metered(node, recorded, energies, edges), energies
-
-
-def titles(recorded: Iterable[Recorded]) -> list[str]:
-    return sorted({each.meter for each in recorded})
-
-
-def coarsest_step_a(recorded: Iterable[Recorded]) -> float | None:
-    """Unknown if any one's is."""
-    steps = [each.current_step_a or 0 for each in recorded]
-    return max(steps) if steps and all(steps) else None
+        for node, recorded in sorted(chosen.items()):
+            span = Span(min(r.started_at for r in recorded), max(r.ended_at for r in recorded))
+            if source.experiment and source.span:
+                span = source.span
+            edges = [*range(span.started_at, span.ended_at, bin_us(span)), span.ended_at]
+            windows = [w for group in source.groups if group.node == node for w in group.windows]
+            ends = [at for window in windows for at in (window.started_at, window.ended_at)]
+            energies[node] = energy.by_interval(db, recorded, edges + ends)
+            metered.append(_metered(node, recorded, energies[node], edges))
+    return metered, energies, left_out
 
 
 def _choose(
@@ -96,9 +81,9 @@ def _metered(
     longest = np.sort((gaps[:, 0] - gaps[:, 1]).argsort(kind="stable")[:BINS])
     return Metered(
         node=node,
-        meters=titles(total.recordings or recorded),
+        meters=total.meters or sorted({each.meter for each in recorded}),
         simulated=recorded[0].source == "simulated",
-        current_step_a=coarsest_step_a(total.recordings),
+        current_step_a=total.step_a,
         started_at=start,
         ended_at=end,
         coverage=total.covered_us / max(1, end - start),

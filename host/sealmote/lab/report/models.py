@@ -5,7 +5,7 @@ As in the paper, t is in ms, c is MHz x bus width, p is the payload in 16-byte b
 for a stream cipher. k is a cipher's key in bits, or a curve's public key in bytes.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +21,7 @@ _KEY_BITS = {"aes128": 128, "aes192": 192, "aes256": 256, "chacha20": 256}
 # On columns of unit length, far above rounding and far below any difference between settings.
 _NEGLIGIBLE = 1e-8
 _LEAST_R_SQUARED = 0.5  # for a prediction
+_WORDS = {"mhz": "clocks", "payload_bytes": "payload sizes", "cipher": "ciphers", "curve": "curves"}
 _DELAYS = ("encrypt", "node_key")  # those of a Point, in its order
 
 
@@ -35,57 +36,44 @@ class Point:
     encrypt_us: float | None = None
     node_key_us: float | None = None
 
+    @property
+    def c(self) -> float:
+        return self.mhz * _BUS_BITS if self.mhz else 1
+
+
+Terms = dict[str, Callable[[Point], float]]  # what multiplies each coefficient
+
 
 @dataclass(frozen=True)
 class Model:
     name: str
     formula: str
     delay: str  # the field of a Point that it explains
-    terms: tuple[str, ...]
-    row: Callable[[Point], list[float]]  # what multiplies each term
-    uses: tuple[str, ...]  # the fields of a Point that `row` reads
+    terms: Terms
+    uses: tuple[str, ...]  # the fields of a Point that the terms read
+
+    def row(self, point: Point) -> list[float]:
+        return [factor(point) for factor in self.terms.values()]
 
 
-def _c(point: Point) -> float:
-    return point.mhz * _BUS_BITS if point.mhz else 1
-
-
-def _clock_and_payload(point: Point) -> list[float]:
-    return [1, 1 / _c(point), point.payload_bytes / _BLOCK_BYTES / _c(point)]
-
-
-def _with_cipher(point: Point) -> list[float]:
-    return [*_clock_and_payload(point), _KEY_BITS[point.cipher or ""], point.cipher == "chacha20"]
-
-
-def _clock_and_curve(point: Point) -> list[float]:
-    return [1 / _c(point), published.PUBLIC_KEY_BYTES[point.curve or ""] / _c(point)]
-
-
-EQ5 = Model(
-    "Eq. 5, cipher",
-    "t = t0 + a/c + b·p/c",
-    "encrypt_us",
-    ("t0", "a", "b"),
-    _clock_and_payload,
-    ("mhz", "payload_bytes"),
-)
-EQ6 = Model(
-    "Eq. 6, cipher",
-    "t = t0 + a/c + b·p/c + d·k + e·s",
-    "encrypt_us",
-    ("t0", "a", "b", "d", "e"),
-    _with_cipher,
-    ("mhz", "payload_bytes", "cipher"),
-)
-EQ7 = Model(
-    "Eq. 7, key agreement",
-    "t = a/c + b·k/c",
-    "node_key_us",
-    ("a", "b"),
-    _clock_and_curve,
-    ("mhz", "curve"),
-)
+_BY_SIZE: Terms = {
+    "t0": lambda point: 1,
+    "a": lambda point: 1 / point.c,
+    "b": lambda point: point.payload_bytes / _BLOCK_BYTES / point.c,
+}
+_BY_CIPHER: Terms = _BY_SIZE | {
+    "d": lambda point: _KEY_BITS[point.cipher or ""],
+    "e": lambda point: point.cipher == "chacha20",
+}
+_BY_CURVE: Terms = {
+    "a": lambda point: 1 / point.c,
+    "b": lambda point: published.PUBLIC_KEY_BYTES[point.curve or ""] / point.c,
+}
+_SIZES = ("mhz", "payload_bytes")
+_EQ5 = "t = t0 + a/c + b·p/c"
+EQ5 = Model("Eq. 5, cipher", _EQ5, "encrypt_us", _BY_SIZE, _SIZES)
+EQ6 = Model("Eq. 6, cipher", f"{_EQ5} + d·k + e·s", "encrypt_us", _BY_CIPHER, (*_SIZES, "cipher"))
+EQ7 = Model("Eq. 7, key agreement", "t = a/c + b·k/c", "node_key_us", _BY_CURVE, ("mhz", "curve"))
 MODELS = (EQ5, EQ6, EQ7)
 
 
@@ -115,9 +103,8 @@ class Fit:
         """One for each setting that was fitted, with its clock or payload or both replaced."""
         asked: dict[tuple[object, ...], Point] = {}
         for point in self.points:
-            moved = replace(
-                point, mhz=mhz or point.mhz, payload_bytes=payload_bytes or point.payload_bytes
-            )
+            size = payload_bytes or point.payload_bytes
+            moved = replace(point, mhz=mhz or point.mhz, payload_bytes=size)
             asked.setdefault(tuple(getattr(moved, name) for name in self.model.uses), moved)
         solution = _Solution(self.model, self.points)
         return [self._predict(point, solution) for point in asked.values()]
@@ -136,7 +123,7 @@ class Fit:
             refusal = "the model gives a negative delay here"
         else:
             refusal = ""
-            sizes = ("mhz", "payload_bytes") if self.points[0].mhz else ("payload_bytes",)
+            sizes = _SIZES if self.points[0].mhz else ("payload_bytes",)
             if beyond := self._beyond([name for name in sizes if name in self.model.uses], point):
                 note = "extrapolated beyond the cells' " + listed([_WORDS[n] for n in beyond])
         uses = self.model.uses
@@ -152,9 +139,6 @@ class Fit:
         """Those in which the point lies outside what was fitted."""
         fitted = {name: [getattr(each, name) for each in self.points] for name in inputs}
         return [n for n, seen in fitted.items() if not min(seen) <= getattr(point, n) <= max(seen)]
-
-
-_WORDS = {"mhz": "clocks", "payload_bytes": "payload sizes", "cipher": "ciphers", "curve": "curves"}
 
 
 class _Solution:
@@ -209,11 +193,6 @@ def fit_model(model: Model, subject: str, points: Iterable[Point]) -> Fit | None
     return Fit(model, subject, usable, coefficients, solution.r_squared, " ".join(notes))
 
 
-def fit(subject: str, points: Sequence[Point]) -> list[Fit]:
-    """Each model for which these cells have a delay."""
-    return [found for model in MODELS if (found := fit_model(model, subject, points))]
-
-
 def fit_run(cells: Iterable[Cell]) -> list[Fit]:
     """Nodes with known clocks share a fit for each profile. Any other node has its own."""
     groups: dict[str, list[Cell]] = {}
@@ -223,7 +202,8 @@ def fit_run(cells: Iterable[Cell]) -> list[Fit]:
         subject = f"{cell.profile}, {nodes}" + (f" ({where})" if where else "")
         if cell.cipher in _KEY_BITS and (cell.payload_bytes or cell.sizes.payload_bytes):
             groups.setdefault(subject, []).append(cell)
-    return [found for subject, group in groups.items() for found in fit(subject, _points(group))]
+    fits = (fit_model(m, subject, _points(own)) for subject, own in groups.items() for m in MODELS)
+    return list(filter(None, fits))
 
 
 def _clock(cell: Cell) -> int | None:
@@ -234,11 +214,9 @@ def _clock(cell: Cell) -> int | None:
 def _points(cells: Sequence[Cell]) -> list[Point]:
     # Unplanned sizes differ by chance, and a slope fitted to that would be noise.
     unplanned = [cell.sizes.payload_bytes or 0 for cell in cells if not cell.payload_bytes]
-    usual_bytes = round(float(np.median(unplanned or [0])))
+    usual = round(float(np.median(unplanned or [0])))
     return [
-        Point(
-            _clock(c), c.payload_bytes or usual_bytes, c.cipher, c.curve, *map(c.mean_us, _DELAYS)
-        )
+        Point(_clock(c), c.payload_bytes or usual, c.cipher, c.curve, *map(c.mean_us, _DELAYS))
         for c in cells
     ]
 
@@ -252,25 +230,16 @@ def fit_published() -> list[Fit]:
         (EQ6, "ESPs", "ESP"),
         (EQ7, "all devices", ""),
     ]
-    return [
-        found
-        for model, devices, prefix in wanted
-        if (found := fit_model(model, f"published, {devices}", _published_points(prefix)))
-    ]
+    fits = (fit_model(m, f"published, {name}", _published(prefix)) for m, name, prefix in wanted)
+    return list(filter(None, fits))
 
 
-def _published_points(device_prefix: str) -> list[Point]:
-    return [
-        Point(
-            published.CLOCK_MHZ[cell.device],
-            published.PAYLOAD_BYTES,
-            cell.cipher,
-            cell.curve,
-            *(cell.delays[name].mean_us for name in _DELAYS),
-        )
-        for cell in published.cells()
-        if cell.agreement == "ephemeral" and cell.device.startswith(device_prefix)
-    ]
+def _published(device_prefix: str) -> Iterator[Point]:
+    for cell in published.cells():
+        if cell.agreement == "ephemeral" and cell.device.startswith(device_prefix):
+            mhz = published.CLOCK_MHZ[cell.device]
+            delays = (cell.delays[name].mean_us for name in _DELAYS)
+            yield Point(mhz, published.PAYLOAD_BYTES, cell.cipher, cell.curve, *delays)
 
 
 def _constant_inputs(model: Model, points: Sequence[Point]) -> list[str]:

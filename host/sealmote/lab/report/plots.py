@@ -121,9 +121,8 @@ class _Drawing:
             spot = [(_MARGIN + x + 4) / width], [1 - (base - 3) / self.height]
             self.canvas.add_artist(Line2D(*spot, marker=marker, ms=5, color=colour))
             self._write(_MARGIN + x + 11, base, meaning, color=QUIET, size=9)
-        self.axes: Axes = self.canvas.add_axes(
-            (left / width, bottom / self.height, 1 - (left + _MARGIN) / width, height / self.height)
-        )
+        box = left / width, bottom / self.height, 1 - (left + _MARGIN) / width, height / self.height
+        self.axes: Axes = self.canvas.add_axes(box)
         self.top = top
 
     def _write(self, x: float, down: float, text: str, **style: object) -> None:
@@ -190,9 +189,7 @@ def _scale(axes: Axes, which: str, values: Sequence[float], show: Show, log: boo
         start, end = axes.get_xlim()
         for tick, label in zip(axes.get_xticks(), axes.get_xticklabels(), strict=True):
             share = math.log(tick / start, end / start) if log else (tick - start) / (end - start)
-            label.set_horizontalalignment(
-                "left" if share < 0.05 else "right" if share > 0.95 else "center"
-            )
+            label.set(ha="left" if share < 0.05 else "right" if share > 0.95 else "center")
 
 
 def _rows(
@@ -222,6 +219,7 @@ def _strokes(axes: Axes, strokes: Sequence[tuple[float, float, float, str]], wid
         axes.hlines(heights, starts, ends, colors=colours, linewidth=width, capstyle="butt")
 
 
+@_styled()
 def bars(
     heading: Heading,
     rows: Sequence[Bar],
@@ -231,47 +229,47 @@ def bars(
     log: bool = False,
 ) -> Figure:
     """On a log scale a length means nothing, so each bar becomes a dot."""
-    with _styled():
-        drawing, heights = _rows(heading, rows, keys, axis)
-        parts, whiskers = [], []
-        for row, height in zip(rows, heights, strict=True):
-            start = 0.0
-            for length, colour in row.parts:
-                parts.append((height, start, start + length, colour))
-                start += length
-            if row.whisker:
-                whiskers.append((height, *row.whisker, INK))
-        values = [part[2] for part in parts] + [whisker[2] for whisker in whiskers]
-        values += [row.reference for row in rows if row.reference is not None]
-        _scale(drawing.axes, "x", values + ([] if log else [w[1] for w in whiskers]), show, log)
-        if log and parts:
-            least = drawing.axes.get_xlim()[0]
-            _strokes(drawing.axes, [(y, least, end, PALE) for y, _, end, _ in parts], 2)
-            ys, _, ends, colours = zip(*parts, strict=True)
-            drawing.axes.scatter(ends, ys, s=52, c=colours, linewidths=0, zorder=3)
-            whiskers = [(y, max(low, least), high, ink) for y, low, high, ink in whiskers]
-        else:
-            _strokes(drawing.axes, parts, 8)
-        _strokes(drawing.axes, whiskers, 1)
-        return drawing.finish()
+    drawing, heights = _rows(heading, rows, keys, axis)
+    parts, whiskers = [], []
+    for row, height in zip(rows, heights, strict=True):
+        start = 0.0
+        for length, colour in row.parts:
+            parts.append((height, start, start + length, colour))
+            start += length
+        if row.whisker:
+            whiskers.append((height, *row.whisker, INK))
+    values = [part[2] for part in parts] + [whisker[2] for whisker in whiskers]
+    values += [row.reference for row in rows if row.reference is not None]
+    _scale(drawing.axes, "x", values + ([] if log else [w[1] for w in whiskers]), show, log)
+    if log and parts:
+        least = drawing.axes.get_xlim()[0]
+        _strokes(drawing.axes, [(y, least, end, PALE) for y, _, end, _ in parts], 2)
+        ys, _, ends, colours = zip(*parts, strict=True)
+        drawing.axes.scatter(ends, ys, s=52, c=colours, linewidths=0, zorder=3)
+        whiskers = [(y, max(low, least), high, ink) for y, low, high, ink in whiskers]
+    else:
+        _strokes(drawing.axes, parts, 8)
+    _strokes(drawing.axes, whiskers, 1)
+    return drawing.finish()
 
 
+@_styled()
 def spreads(
     heading: Heading, rows: Sequence[Spread], axis: str, show: Show, keys: Sequence[Key] = ()
 ) -> Figure:
     values = [end for row in rows for end in row.whisker]
     values += [row.reference for row in rows if row.reference is not None]
     log = needs_log_scale(values)
-    with _styled():
-        drawing, heights = _rows(heading, rows, keys, f"{axis}, log scale" if log else axis)
-        _scale(drawing.axes, "x", values, show, log)
-        placed = list(zip(heights, rows, strict=True))
-        _strokes(drawing.axes, [(y, *row.whisker, row.colour) for y, row in placed], 1.2)
-        _strokes(drawing.axes, [(y, *row.box, row.colour) for y, row in placed], 7)
-        drawing.axes.plot([row.middle for row in rows], heights, "|", ms=8, mew=1.4, color=INK)
-        return drawing.finish()
+    drawing, heights = _rows(heading, rows, keys, f"{axis}, log scale" if log else axis)
+    _scale(drawing.axes, "x", values, show, log)
+    placed = list(zip(heights, rows, strict=True))
+    _strokes(drawing.axes, [(y, *row.whisker, row.colour) for y, row in placed], 1.2)
+    _strokes(drawing.axes, [(y, *row.box, row.colour) for y, row in placed], 7)
+    drawing.axes.plot([row.middle for row in rows], heights, "|", ms=8, mew=1.4, color=INK)
+    return drawing.finish()
 
 
+@_styled()
 def points(
     heading: Heading,
     series: Sequence[Series],
@@ -287,23 +285,17 @@ def points(
     xs += [end for span in spans for end in span]
     log_y = needs_log_scale(ys)
     log_x = not wide and log_y and min(xs) > 0
-    with _styled():
-        drawing = _Drawing(heading, keys, 190, _WIDE if wide else _NARROW, 60)
-        axes = drawing.axes
-        _scale(axes, "x", xs, x[1], log_x)
-        _scale(axes, "y", ys, y[1], log_y)
-        axes.set(xlabel=x[0], ylabel=f"{y[0]}, log scale" if log_y else y[0])
-        for one in series:
-            if one.joined:
-                axes.plot(one.x, one.y, "-", lw=1, color=one.colour)
-            else:
-                axes.plot(one.x, one.y, "o", ms=2.5 if wide else 4, mew=0, color=one.colour)
-        if spans:
-            axes.broken_barh(
-                [(start, end - start) for start, end in spans],
-                (0, 1),
-                transform=axes.get_xaxis_transform(),
-                color=GAP,
-                linewidth=1,
-            )
-        return drawing.finish()
+    drawing = _Drawing(heading, keys, 190, _WIDE if wide else _NARROW, 60)
+    axes = drawing.axes
+    _scale(axes, "x", xs, x[1], log_x)
+    _scale(axes, "y", ys, y[1], log_y)
+    axes.set(xlabel=x[0], ylabel=f"{y[0]}, log scale" if log_y else y[0])
+    for one in series:
+        if one.joined:
+            axes.plot(one.x, one.y, "-", lw=1, color=one.colour)
+        else:
+            axes.plot(one.x, one.y, "o", ms=2.5 if wide else 4, mew=0, color=one.colour)
+    if spans:
+        ranges = [(start, end - start) for start, end in spans]
+        axes.broken_barh(ranges, (0, 1), transform=axes.get_xaxis_transform(), color=GAP, lw=1)
+    return drawing.finish()

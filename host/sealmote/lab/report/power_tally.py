@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import reduce
 
 import numpy as np
 
 from ...store.measured import Messages, Window
 from ..power.energy import Energy, EnergyByInterval
-from . import metering
 from .results import ENOUGH_COVERAGE, ENOUGH_READINGS, Power
 from .statistics import difference
 
@@ -33,9 +31,9 @@ class PowerTally:
         for window in sorted(windows):
             block = self._blocks.setdefault(window.block or 0, _Block())
             block.length_us += window.ended_at - window.started_at
-            block.energy = block.energy.plus(energies.between(window.started_at, window.ended_at))
+            block.energy += energies.between(window.started_at, window.ended_at)
             block.bounds += [window.started_at, window.ended_at]
-        self._total = _energy_of(list(self._blocks.values()))
+        self._total = sum((block.energy for block in self._blocks.values()), Energy())
 
     def add(self, messages: Messages, block: int | None) -> None:
         """A stretch holds the message at its end, and not the one at its start."""
@@ -49,20 +47,20 @@ class PowerTally:
         if not total.covered_us:
             return None
         enough = list(self._enough().values())
-        trusted, readings = _energy_of(enough), sum(block.readings for block in enough)
+        trusted = sum((block.energy for block in enough), Energy())
+        readings = sum(block.readings for block in enough)
         amps = trusted.coulombs / trusted.covered_us * 1e6 if enough else None
         watts = joules = too_small = None
         if control:
             watts = difference(self._watts(), control._watts())
             joules = difference(self._joules(), control._joules())
-            own, other = self._step_w(), control._step_w()
-            if watts and own and other:
-                too_small = abs(watts.mean) < max(own, other)
+            if watts and total.step_w and control._total.step_w:
+                too_small = abs(watts.mean) < max(total.step_w, control._total.step_w)
         return Power(
-            meters=metering.titles(total.recordings),
+            meters=total.meters,
             simulated=any(each.source == "simulated" for each in total.recordings),
-            current_step_a=metering.coarsest_step_a(total.recordings),
-            step_w=self._step_w(),
+            current_step_a=total.step_a,
+            step_w=total.step_w,
             covered_s=total.covered_us / 1e6,
             coverage=total.covered_us / sum(block.length_us for block in self._blocks.values()),
             wh=total.joules / 3600,
@@ -86,13 +84,3 @@ class PowerTally:
 
     def _joules(self) -> dict[int, float]:
         return {n: b.energy.joules / b.readings for n, b in self._enough().items() if b.readings}
-
-    def _step_w(self) -> float | None:
-        """Joules over coulombs is the mean voltage."""
-        total = self._total
-        step_a = metering.coarsest_step_a(total.recordings)
-        return step_a * total.joules / total.coulombs if step_a and total.coulombs else None
-
-
-def _energy_of(blocks: Sequence[_Block]) -> Energy:
-    return reduce(Energy.plus, (block.energy for block in blocks), Energy())

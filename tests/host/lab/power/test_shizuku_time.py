@@ -5,9 +5,8 @@ import random
 import numpy as np
 import pytest
 
-from sealmote.lab.power.meters.shizuku_clock import MeterClock
 from sealmote.lab.power.meters.shizuku_frames import Report
-from sealmote.lab.power.meters.shizuku_timeline import Timeline
+from sealmote.lab.power.meters.shizuku_timeline import MeterClock, Timeline
 from sealmote.lab.power.samples import Break
 
 EPOCH = 1_800_000_000_000_000

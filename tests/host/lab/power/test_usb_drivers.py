@@ -11,7 +11,7 @@ import pytest
 
 from sealmote.lab.power import recorder
 from sealmote.lab.power.meter import MeterError
-from sealmote.lab.power.meters import fnirsi_frames, km003c_frames
+from sealmote.lab.power.meters import fnirsi_frames, km003c
 from sealmote.lab.power.meters.choice import DRIVERS
 from sealmote.lab.power.meters.fnirsi_timeline import Timeline
 from sealmote.lab.power.samples import Break, Samples
@@ -28,19 +28,19 @@ def started(name, transport):
 
 @pytest.mark.parametrize(("asked", "reply", "volts", "amps"), meter_frames.KM003C, ids=["a", "b"])
 def test_a_real_km003c_exchange_gives_its_published_values(asked, reply, volts, amps):
-    assert km003c_frames.request(asked[1]) == asked
-    assert km003c_frames.decode(reply, asked[1]) == (volts, amps)
+    assert km003c.request(asked[1]) == asked
+    assert km003c.decode(reply, asked[1]) == (volts, amps)
 
 
-def test_real_km003c_frames_give_their_published_values_and_energy(reference):
+def test_real_km003c_give_their_published_values_and_energy(reference):
     def table(name):
         return list(csv.DictReader((reference / "data/meters" / name).read_text().splitlines()))
 
     rows = []
     for row in table("frames/km003c_adc.csv"):
         asked = bytes.fromhex(row["request_hex"])
-        assert km003c_frames.request(asked[1]) == asked
-        reading = km003c_frames.decode(bytes.fromhex(row["reply_hex"]), asked[1])
+        assert km003c.request(asked[1]) == asked
+        reading = km003c.decode(bytes.fromhex(row["reply_hex"]), asked[1])
         assert reading == (float(row["voltage_v"]), float(row["current_a"]))
         rows.append((round(float(row["time_s"]) * 1e6), *reading))
     (expected,) = (row for row in table("expected.csv") if row["meter"] == "KM003C")

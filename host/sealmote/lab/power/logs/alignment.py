@@ -54,7 +54,7 @@ def in_utc(chunks: Chunks, zone: tzinfo) -> Chunks:
             wall = _EPOCH + int(at[first]) * _MICROSECOND
             earlier, later = _offsets(wall, zone)
             if earlier < later:
-                raise ContentError(_unclear(wall, zone, "--zone"))
+                raise ContentError(_unclear(wall, zone))
             if earlier == later:
                 second_time = False
             elif latest_us is None:
@@ -65,7 +65,7 @@ def in_utc(chunks: Chunks, zone: tzinfo) -> Chunks:
             at[first:end] -= (later if second_time else earlier) // _MICROSECOND
         yield chunk._replace(at=at)
     if undecided:
-        raise ContentError(_unclear(undecided, zone, "--zone"))
+        raise ContentError(_unclear(undecided, zone))
 
 
 def _offsets(wall: datetime, zone: tzinfo) -> tuple[timedelta, timedelta]:
@@ -73,12 +73,12 @@ def _offsets(wall: datetime, zone: tzinfo) -> tuple[timedelta, timedelta]:
     return earlier, later
 
 
-def _unclear(wall: datetime, zone: tzinfo, option: str) -> str:
+def _unclear(wall: datetime, zone: tzinfo) -> str:
     earlier, later = _offsets(wall, zone)
     offsets = (wall.replace(tzinfo=zone, fold=fold).strftime("%z") for fold in (0, 1))
     return (
         f"{wall:%Y-%m-%d %H:%M} {'came twice' if earlier > later else 'was skipped'} in {zone},"
-        f" as the clocks changed; give {' or '.join(f'{option}={each}' for each in offsets)}"
+        f" as the clocks changed; give {' or '.join(f'--zone={each}' for each in offsets)}"
     )
 
 
@@ -104,7 +104,7 @@ def _start(text: str, zone: tzinfo | None) -> int:
         if not zone:
             raise UserError(f"--start {text} has no zone; end it with Z or +01:00, or give --zone")
         if len(set(_offsets(moment, zone))) > 1:
-            raise UserError(_unclear(moment, zone, "--zone"))
+            raise UserError(_unclear(moment, zone))
         moment = moment.replace(tzinfo=zone)
     return (moment - _EPOCH.replace(tzinfo=UTC)) // _MICROSECOND
 
@@ -115,10 +115,8 @@ def _started_at(home: Home, wanted: int | str) -> int:
         if isinstance(wanted, int):
             kind, starts = "run", {str(n): at for n, at in experiments.run_starts(db).items()}
         else:
-            kind, starts = (
-                "experiment",
-                {n: e.started_at for n, e in experiments.by_name(db).items()},
-            )
+            begun = experiments.by_name(db)
+            kind, starts = "experiment", {name: each.started_at for name, each in begun.items()}
     if str(wanted) not in starts:
         latest = ", ".join(list(starts)[-5:]) or "none"
         raise UserError(f"this home has no {kind} {wanted}; its latest are: {latest}")

@@ -16,6 +16,7 @@ from .log import Findings, Hints
 
 Rows = list[list[str]]
 Pick = Callable[[list[str]], str]
+Read = Callable[[Rows], Floats]
 
 _EPOCH_S = (1e9, 4e9)  # 2001 to 2096
 _SPREADSHEET_DAYS = (36_892, 71_590)  # the same years
@@ -23,7 +24,7 @@ _MOST_BARE = {"voltage": 60, "current": 10}  # above USB's 48 V and 5 A, it may 
 
 
 class Reader(NamedTuple):
-    read: Callable[[Rows], Floats]  # as written, with NaN for what cannot be read
+    read: Read  # as written, with NaN for what cannot be read
     scale: float  # to microseconds, volts or amperes
 
 
@@ -65,13 +66,13 @@ class Columns:
                 self._findings.clock = "instant" if in_utc else dates.clock
                 form = dates.form + (", in UTC" if in_utc else "")
                 self._findings.columns["time"] = f"{column.title}, as {form}"
-                return Reader(lambda rows: dates.read(list(map(pick, rows))), 1)  # noqa: B023
+                return _cell_by_cell(pick, dates.read)
         column = single(columns, "time", ", or give the time between rows with --interval S")
         cells = self._cells(column)
         if sum(":" in cell for cell in cells) * 2 > len(cells):
             clock = times.Durations(cells, column.unit)
             self._findings.columns["time"] = f"{column.title}, as {clock.form} with no date"
-            return Reader(lambda rows: clock.read([row[column.place] for row in rows]), 1)
+            return _cell_by_cell(itemgetter(column.place), clock.read)
         return self._counted_time(column)
 
     def _date_beside_time(self, columns: list[Column]) -> list[tuple[Column, Pick]]:
@@ -157,9 +158,7 @@ class Columns:
                 return unit
         return None
 
-    def _numbers(
-        self, column: Column, quantity: str
-    ) -> tuple[str | None, Callable[[Rows], Floats]]:
+    def _numbers(self, column: Column, quantity: str) -> tuple[str | None, Read]:
         unit = column.unit or numbers.unit_in(self._cells(column), quantity)
         # Between commas, a point is decimal.
         pointed = self._layout.separator == "," and "," not in "".join(self._cells(column))
@@ -168,12 +167,7 @@ class Columns:
         return unit, lambda rows: reader.read([row[column.place] for row in rows])
 
     def _settled(
-        self,
-        column: Column,
-        quantity: str,
-        unit: str | None,
-        read: Callable[[Rows], Floats],
-        why: str = "",
+        self, column: Column, quantity: str, unit: str | None, read: Read, why: str = ""
     ) -> Reader:
         if not unit:
             raise _no_unit(column, quantity)
@@ -184,6 +178,10 @@ class Columns:
 
     def _cells(self, column: Column) -> list[str]:
         return [row[column.place] for row in self._sample]
+
+
+def _cell_by_cell(pick: Pick, read_us: Callable[[str], float]) -> Reader:
+    return Reader(lambda rows: np.array([read_us(pick(row)) for row in rows], float), 1)
 
 
 def _finite(values: Floats) -> Floats:

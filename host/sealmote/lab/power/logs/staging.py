@@ -49,11 +49,8 @@ def outcome(old: Stored | None, new: store.Recording, totals: Totals) -> Outcome
         return "added"
     if (old.node, old.aligned, old.totals.started_at) != (new.node, new.aligned, totals.started_at):
         return "moved"
-    return "unchanged" if same_sums(old.totals, totals) else "replaced"
-
-
-def same_sums(first: Totals, second: Totals) -> bool:
-    return all(math.isclose(a, b, rel_tol=1e-9) for a, b in zip(first[2:], second[2:], strict=True))
+    sums = zip(old.totals[2:], totals[2:], strict=True)
+    return "unchanged" if all(math.isclose(a, b, rel_tol=1e-9) for a, b in sums) else "replaced"
 
 
 def commit(path: Path, staged: Path, recording: store.Recording) -> int:

@@ -1,14 +1,11 @@
-"""Reads a column of times that are written with colons, as microseconds."""
+"""Reads times that are written with colons, as microseconds, or NaN if one cannot be read."""
 
 import math
 import re
 from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
-import numpy as np
-
 from ....support.errors import ContentError
-from ..samples import Floats
 from .log import Clock
 
 _DATED = re.compile(
@@ -40,10 +37,7 @@ class Dates:
             self.form += ", day first" if day_first else ", month first"
         self._day_first = day_first
 
-    def read(self, cells: list[str]) -> Floats:
-        return np.array([self._one(cell) for cell in cells], float)
-
-    def _one(self, cell: str) -> float:
+    def read(self, cell: str) -> float:
         try:
             try:
                 moment = datetime.fromisoformat(cell)
@@ -82,8 +76,6 @@ def _date(first: str, second: str, last: str, day_first: bool | None) -> date:
 class Durations:
     """Elapsed time, or the time of day. Either may start again at a day's or an hour's end."""
 
-    clock: Clock = "elapsed"
-
     def __init__(self, sample: list[str], unit: str | None) -> None:
         times = [each for cell in sample if (each := _UNDATED.fullmatch(cell.strip().lower()))]
         has_hours = any(each["h"] for each in times)
@@ -98,10 +90,7 @@ class Durations:
         self._turns = 0
         self._last_s = 0.0
 
-    def read(self, cells: list[str]) -> Floats:
-        return np.array([self._one(cell) * 1e6 for cell in cells], float)
-
-    def _one(self, cell: str) -> float:
+    def read(self, cell: str) -> float:
         parts = _UNDATED.fullmatch(cell.strip().lower())
         if not parts or bool(parts["h"]) != self._has_hours:
             return math.nan
@@ -112,7 +101,7 @@ class Durations:
         seconds += int(parts["days"] or 0) * 86_400 + _hour(hours, parts["half"]) * 3600
         self._turns += self._turn_s / 2 < self._last_s - seconds < self._turn_s
         self._last_s = seconds
-        return seconds + self._turns * self._turn_s
+        return (seconds + self._turns * self._turn_s) * 1e6
 
 
 def _hour(hour: int, half: str | None) -> int:

@@ -1,11 +1,14 @@
-"""ChargerLAB POWER-Z KM003C, polled. It sends nothing unasked, so it is idle between polls."""
+"""ChargerLAB POWER-Z KM003C, polled. It sends nothing unasked, so it is idle between polls.
 
+A reply has no checksum beyond USB's own, so its type, id, length and range are checked.
+"""
+
+import struct
 from collections.abc import Iterator
 
 from ..meter import MeterError, Model, UsbLink
 from ..samples import Break, Samples
 from .driver import Driver
-from .km003c_frames import REPLY_BYTES, decode, request
 
 _PERIOD_US = 10_000
 _STEP_A = 4e-6  # as in one capture
@@ -14,6 +17,26 @@ MODELS = (Model("km003c", "ChargerLAB KM003C", _PERIOD_US / 1e6, _STEP_A, _LINK)
 _REPLY_WAIT_US = 250_000
 _BATCH_US = 100_000
 _MOST_MISSES = 8  # in a row: two seconds
+REPLY_BYTES = 52
+_REPLY = struct.Struct("<BB2x4sii36x")  # type, id, attribute, µV, µA
+_PUT_DATA = 0x41
+_ADC_ALONE = bytes.fromhex("0100000b")  # attribute 1, nothing after it, 44 bytes
+_MOST_VOLTS, _MOST_AMPS = 100, 20  # well past anything USB carries: 48 V and 5 A
+
+
+def request(number: int) -> bytes:
+    return bytes([0x0C, number, 0x02, 0x00])
+
+
+def decode(reply: bytes, number: int) -> tuple[float, float] | None:
+    """Volts and signed amperes, or None unless this answers request `number`."""
+    if len(reply) != REPLY_BYTES:
+        return None
+    kind, answered, attribute, microvolts, microamps = _REPLY.unpack(reply)
+    if (kind, answered, attribute) != (_PUT_DATA, number, _ADC_ALONE):
+        return None
+    volts, amps = microvolts / 1e6, microamps / 1e6
+    return (volts, amps) if abs(volts) <= _MOST_VOLTS and abs(amps) <= _MOST_AMPS else None
 
 
 class Km003c(Driver):
