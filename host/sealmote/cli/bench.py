@@ -9,7 +9,7 @@ from rich.console import Console
 from ..lab.bench.common import Row, check_names
 from ..lab.bench.targets import HOST, LX106, RV32, Target
 from . import bench_ciphers, bench_common, bench_observer, tables
-from .common import UnusedHomeOption, print_json
+from .common import UnusedHomeOption, option, print_json, switch
 
 _TARGETS = {target.name: target for target in (LX106, RV32, HOST)}
 
@@ -21,17 +21,15 @@ app.command()(bench_observer.observer)
 @app.command()
 def primitives(
     target: Annotated[
-        str, typer.Option(metavar="|".join(_TARGETS), help="An emulated core, or this computer.")
+        str, option("|".join(_TARGETS), "An emulated core, or this computer.")
     ] = "lx106",
-    job: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this job. May be repeated.")
-    ] = None,
+    job: Annotated[list[str] | None, option("NAME", "Only this job. May be repeated.")] = None,
     peers: Annotated[bool, typer.Option(help="Compare with other libraries.")] = True,
     port: bench_common.PortOption = None,
     meter: bench_common.MeterOption = None,
     meter_port: bench_common.MeterPortOption = None,
     _home: UnusedHomeOption = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print a list of rows.")] = False,
+    as_json: Annotated[bool, switch("--json", "Print a list of rows.")] = False,
 ) -> None:
     """Count each primitive's instructions, code, tables and stack. On the host, time it."""
     from ..lab.bench.primitives import jobs, measure

@@ -6,8 +6,6 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from ..lab.bench.ciphers import catalogue, merit, recommend
 from ..lab.bench.ciphers import tables as ranking
 from ..lab.bench.ciphers.measure import measure
@@ -20,14 +18,20 @@ from ..lab.bench.targets import TARGETS
 from ..lab.report.document import Table
 from ..support.errors import UserError
 from . import bench_common, tables
-from .common import JsonOption, UnusedHomeOption, console, print_json
+from .common import (
+    JsonOption,
+    UnusedHomeOption,
+    console,
+    option,
+    print_json,
+)
 
 _ROOMY_COLUMNS = 100  # in fewer, padding would break names across lines
-_MOST_PAYLOAD_BYTES = 10 * 2**20
+_PAYLOAD = {"min": 1, "max": 10 * 2**20}  # bytes
 
 
 def _repeated(metavar: str, help_text: str, **limits: Any) -> Any:
-    return typer.Option(metavar=metavar, help=f"{help_text} May be repeated.", **limits)
+    return option(metavar, f"{help_text} May be repeated.", **limits)
 
 
 def ciphers(
@@ -42,27 +46,20 @@ def ciphers(
     ] = None,
     payload: Annotated[
         list[int] | None,
-        _repeated(
-            "BYTES",
-            "In place of a workload's own, but for the Triathlon's.",
-            min=1,
-            max=_MOST_PAYLOAD_BYTES,
-        ),
+        _repeated("BYTES", "In place of a workload's own, but for the Triathlon's.", **_PAYLOAD),
     ] = None,
     level: Annotated[
         list[str] | None, _repeated("L", "Recommend for basic, advanced or admin. Default: all.")
     ] = None,
     weights: Annotated[
-        str, typer.Option(metavar="CODE,RAM,TIME", help="Of the Triathlon's figure of merit.")
+        str, option("CODE,RAM,TIME", "Of the Triathlon's figure of merit.")
     ] = "1,1,1",
-    runs: Annotated[
-        int | None, typer.Option(min=1, max=1000, metavar="N", help="Of each measurement.")
-    ] = None,
+    runs: Annotated[int | None, option("N", "Of each measurement.", min=1, max=1000)] = None,
     port: bench_common.PortOption = None,
     meter: bench_common.MeterOption = None,
     meter_port: bench_common.MeterPortOption = None,
     output: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write a page, CSV and JSON in this folder.")
+        Path | None, option("DIR", "Write a page, CSV and JSON in this folder.")
     ] = None,
     _home: UnusedHomeOption = None,
     as_json: JsonOption = False,

@@ -5,23 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
-import typer
 from rich import progress
 from rich.console import Console
 
 from ..lab.bench.common import Progress, Wiring
 from ..nodes.flash.extra import require_tools
 from ..support.errors import UserError
+from .common import option
 
-PortOption = Annotated[
-    str | None, typer.Option(metavar="P", help="Time the board on this serial port instead.")
-]
-MeterOption = Annotated[
-    str | None, typer.Option(metavar="M", help="Also measure the board's energy on this meter.")
-]
-MeterPortOption = Annotated[
-    str | None, typer.Option(metavar="P", help="The meter's port, if it is not detected.")
-]
+PortOption = Annotated[str | None, option("P", "Time the board on this serial port instead.")]
+MeterOption = Annotated[str | None, option("M", "Also measure the board's energy on this meter.")]
+MeterPortOption = Annotated[str | None, option("P", "The meter's port, if it is not detected.")]
 
 
 def wiring(port: str | None, meter: str | None, meter_port: str | None) -> Wiring | None:

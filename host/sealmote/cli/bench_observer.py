@@ -4,22 +4,19 @@ import signal
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
 from rich.console import Console
 
 from . import tables
-from .common import HERE, JsonOption, print_json, seconds
+from .common import HERE, JsonOption, option, print_json, seconds
 
 
 def observer(
-    nodes: Annotated[int, typer.Option(min=1, metavar="N", help="How many to simulate.")] = 1000,
+    nodes: Annotated[int, option("N", "How many to simulate.", min=1)] = 1000,
     interval_s: Annotated[
         float, seconds("--interval", "Between a node's readings.", 0.01, 3600)
     ] = 1,
     steady_s: Annotated[float, seconds("--seconds", "Of steady load.", 0.1, 86_400)] = 30,
-    home: Annotated[
-        Path, typer.Option(metavar="DIR", help="Work on this folder's disk, and leave nothing.")
-    ] = HERE,
+    home: Annotated[Path, option("DIR", "Work on this folder's disk, and leave nothing.")] = HERE,
     as_json: JsonOption = False,
 ) -> None:
     """Load a throw-away `serve` with simulated nodes, then restart it under them."""

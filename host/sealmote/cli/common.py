@@ -15,20 +15,21 @@ from ..home.folder import Home
 from ..home.settings import ServeSettings
 from ..support import checked_toml
 
-HomeOption = Annotated[
-    Path, typer.Option("--home", envvar="SEALMOTE_HOME", metavar="DIR", help="The home's folder.")
-]
-# So that a script can give every command the same --home.
-UnusedHomeOption = Annotated[Path | None, typer.Option("--home", hidden=True)]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
-Listen = Annotated[
-    str | None, typer.Option(metavar="ADDR", help="0.0.0.0 lets nodes on the network in.")
-]
-Port = Annotated[int | None, typer.Option(min=0, max=65535, metavar="N", help="0: any free port.")]
-HERE = Path()
-
 # Markup is off, so that text from users and nodes stays text. A pipe has no width to wrap at.
 console = Console(markup=False, highlight=False, width=None if sys.stdout.isatty() else 200)
+
+
+def argument(metavar: str, help_text: str) -> Any:
+    return typer.Argument(metavar=metavar, help=help_text)
+
+
+def option(metavar: str, help_text: str, *flags: str, **limits: Any) -> Any:
+    """With no `flags`, it is named after its parameter."""
+    return typer.Option(*flags, metavar=metavar, help=help_text, **limits)
+
+
+def switch(flag: str, help_text: str) -> Any:
+    return typer.Option(flag, help=help_text)
 
 
 def choice(help_text: str) -> Any:
@@ -41,7 +42,16 @@ def seconds(flag: str, help_text: str, least: float = 0, most: float = 1e9) -> A
             raise typer.BadParameter("give a number")
         return value
 
-    return typer.Option(flag, min=least, max=most, metavar="S", callback=finite, help=help_text)
+    return option("S", help_text, flag, min=least, max=most, callback=finite)
+
+
+HomeOption = Annotated[Path, option("DIR", "The home's folder.", envvar="SEALMOTE_HOME")]
+# So that a script can give every command the same --home.
+UnusedHomeOption = Annotated[Path | None, typer.Option("--home", hidden=True)]
+JsonOption = Annotated[bool, switch("--json", "Print only JSON.")]
+Listen = Annotated[str | None, option("ADDR", "0.0.0.0 lets nodes on the network in.")]
+Port = Annotated[int | None, option("N", "0: any free port.", min=0, max=65535)]
+HERE = Path()
 
 
 def serve_settings(
@@ -60,3 +70,11 @@ def home_flag(home: Path) -> str:
 
 def print_json(value: object, *, one_line: bool = False) -> None:
     print(json.dumps(value, indent=None if one_line else 2), flush=True)
+
+
+def print_result(as_json: bool, result: object, *lines: object) -> None:
+    """The result for a script, or else the lines for a person."""
+    if as_json:
+        print_json(result)
+    else:
+        print(*lines, sep="\n")

@@ -10,7 +10,6 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from rich.console import Group
 from rich.live import Live
 
@@ -25,28 +24,34 @@ from ..lab.experiment.runner import check_finished
 from ..support.errors import UserError
 from ..support.logs import start_logging
 from . import experiment, tables
-from .common import JsonOption, choice, console, home_flag, print_json, seconds
+from .common import (
+    JsonOption,
+    argument,
+    choice,
+    console,
+    home_flag,
+    option,
+    print_json,
+    seconds,
+    switch,
+)
 
 _SEEDS = 1_000_000
 
 
 def demo(
     topology: Annotated[
-        str, typer.Argument(metavar="[TOPOLOGY]", help="home, paper, faults, lab, or a TOML file.")
+        str, argument("[TOPOLOGY]", "home, paper, faults, lab, or a TOML file.")
     ] = "home",
     duration: Annotated[
         float | None, seconds("--seconds", "Of readings. Default: the topology's.", 1, 86_400)
     ] = None,
     keep_running: Annotated[
-        bool, typer.Option("--keep-running", help="Until Ctrl-C, to look at the dashboard.")
+        bool, switch("--keep-running", "Until Ctrl-C, to look at the dashboard.")
     ] = False,
     runtime: Annotated[Runtime | None, choice("For every node. Default: the topology's.")] = None,
-    seed: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="Of the faults. Default: a new one.")
-    ] = None,
-    home: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep the demo's home in this folder.")
-    ] = None,
+    seed: Annotated[int | None, option("N", "Of the faults. Default: a new one.", min=0)] = None,
+    home: Annotated[Path | None, option("DIR", "Keep the demo's home in this folder.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Run a whole home on loopback, with simulated sensors."""

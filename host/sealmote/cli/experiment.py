@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from rich.console import Group
@@ -11,6 +11,8 @@ from rich.live import Live
 from rich.text import Text
 
 from ..home.folder import Home
+from ..lab.experiment import runner
+from ..lab.experiment.plan import Plan, load
 from ..support.logs import start_logging
 from . import tables
 from .common import (
@@ -19,17 +21,15 @@ from .common import (
     JsonOption,
     Listen,
     Port,
+    argument,
     console,
     home_flag,
     print_json,
     serve_settings,
 )
 
-if TYPE_CHECKING:
-    from ..lab.experiment.plan import Plan
-
 app = typer.Typer(help="Run a plan on the lab nodes.", rich_markup_mode=None)
-PlanArgument = Annotated[str, typer.Argument(metavar="PLAN", help="A TOML file, paper or compare.")]
+PlanArgument = Annotated[str, argument("PLAN", "A TOML file, paper or compare.")]
 State = dict[str, Any]
 
 
@@ -44,10 +44,7 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Host the home and take its lab nodes through a plan. Run it again to resume."""
-    from ..lab.experiment import plan as plans
-    from ..lab.experiment import runner
-
-    opened, loaded = Home.open(home), plans.load(plan)
+    opened, loaded = Home.open(home), load(plan)
     ports = serve_settings(opened, listen, http_port, mqtt_port)
     start_logging()
     with showing(loaded, as_json) as show:
@@ -62,10 +59,7 @@ def run(
 @app.command()
 def status(plan: PlanArgument, home: HomeOption = HERE, as_json: JsonOption = False) -> None:
     """Show how far a plan has come, or what it would take."""
-    from ..lab.experiment import plan as plans
-    from ..lab.experiment import runner
-
-    loaded = plans.load(plan)
+    loaded = load(plan)
     state = runner.status(Home.open(home), loaded)
     if as_json:
         print_json(state)
@@ -74,7 +68,7 @@ def status(plan: PlanArgument, home: HomeOption = HERE, as_json: JsonOption = Fa
 
 
 @contextmanager
-def showing(plan: "Plan", as_json: bool) -> Iterator[Callable[[State], None]]:
+def showing(plan: Plan, as_json: bool) -> Iterator[Callable[[State], None]]:
     """A live table on a terminal. A log file gets a line whenever a trial ends."""
     if as_json:
         yield lambda _: None
@@ -99,7 +93,7 @@ def showing(plan: "Plan", as_json: bool) -> Iterator[Callable[[State], None]]:
         live.stop()
 
 
-def _table(plan: "Plan", state: State) -> Group:
+def _table(plan: Plan, state: State) -> Group:
     stage = "finished" if state["finished"] else f"{_span(state['seconds_left'])} left"
     title = f"{plan.name}: {len(plan.cells())} cells in {plan.blocks} blocks, {stage}"
     if not state["nodes"]:

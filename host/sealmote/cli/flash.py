@@ -3,39 +3,39 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from ..home.folder import Home
-from .common import HERE, HomeOption, JsonOption, home_flag, print_json
+from ..nodes.flash.extra import require_tools
+from .common import (
+    HERE,
+    HomeOption,
+    JsonOption,
+    argument,
+    home_flag,
+    option,
+    print_json,
+    switch,
+)
 
 _UNITS = {"temperature_c": "°C", "humidity_pct": "%RH", "pressure_hpa": "hPa"}
 
 
 def flash(
-    name: Annotated[str, typer.Argument(metavar="NODE", help="It is enrolled if it is new.")],
-    port: Annotated[
-        str | None, typer.Option(metavar="P", help="Default: the one board that is plugged in.")
-    ] = None,
-    image: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write this firmware file.")
-    ] = None,
+    name: Annotated[str, argument("NODE", "It is enrolled if it is new.")],
+    port: Annotated[str | None, option("P", "Default: the one board that is plugged in.")] = None,
+    image: Annotated[Path | None, option("FILE", "Write this firmware file.")] = None,
     build: Annotated[
-        bool, typer.Option("--build", help="Build Sealmote's own firmware, for an ESP32 too.")
+        bool, switch("--build", "Build Sealmote's own firmware, for an ESP32 too.")
     ] = False,
     keep_firmware: Annotated[
-        bool, typer.Option("--keep-firmware", help="Use the MicroPython that is on the board.")
+        bool, switch("--keep-firmware", "Use the MicroPython that is on the board.")
     ] = False,
-    module: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A sealcrypto.mpy, for --keep-firmware.")
-    ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list steps and needs.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Download, erase or replace unasked.")] = False,
+    module: Annotated[Path | None, option("FILE", "A sealcrypto.mpy, for --keep-firmware.")] = None,
+    dry_run: Annotated[bool, switch("--dry-run", "Only list steps and needs.")] = False,
+    yes: Annotated[bool, switch("--yes", "Download, erase or replace unasked.")] = False,
     home: HomeOption = HERE,
     as_json: JsonOption = False,
 ) -> None:
     """Make a board into a node, and wait for its first reading."""
-    from ..nodes.flash.extra import require_tools
-
     require_tools(("mpremote", "esptool", "mpy-cross"))  # before the modules that import them
     from ..nodes.flash import flow, plan
     from ..nodes.flash.dialogue import Dialogue

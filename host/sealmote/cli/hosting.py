@@ -5,15 +5,24 @@ import signal
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from .. import serve as host
 from ..home.backup import back_up
 from ..home.folder import Home
 from ..home.settings import Part, Settings
 from ..support.logs import start_logging
 from ..support.watched import Watched
-from .common import HERE, HomeOption, JsonOption, Listen, Port, choice, print_json, serve_settings
+from .common import (
+    HERE,
+    HomeOption,
+    JsonOption,
+    Listen,
+    Port,
+    argument,
+    choice,
+    print_json,
+    print_result,
+    serve_settings,
+)
 
 
 def serve(
@@ -44,7 +53,7 @@ def _load_classic(settings: Watched[Settings]) -> host.LabPlugin:
 
 
 def backup(
-    destination: Annotated[Path, typer.Argument(metavar="DEST", help="A new folder to fill.")],
+    destination: Annotated[Path, argument("DEST", "A new folder to fill.")],
     home: HomeOption = HERE,
     as_json: JsonOption = False,
 ) -> None:
@@ -52,7 +61,5 @@ def backup(
     opened = Home.open(home)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the draft is removed
     files = back_up(opened, destination)
-    if as_json:
-        print_json({"folder": str(destination.resolve()), "files": files})
-    else:
-        print(f"Backed up to {destination}. It holds every key, so keep it private.")
+    said = f"Backed up to {destination}. It holds every key, so keep it private."
+    print_result(as_json, {"folder": str(destination.resolve()), "files": files}, said)

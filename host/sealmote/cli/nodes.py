@@ -13,27 +13,36 @@ from ..home.settings import Agreement, Cipher, Curve, Profile, Transport
 from ..nodes import exporting, launch
 from ..support.logs import start_logging
 from . import tables
-from .common import HERE, HomeOption, JsonOption, choice, console, home_flag, print_json, seconds
+from .common import (
+    HERE,
+    HomeOption,
+    JsonOption,
+    argument,
+    choice,
+    console,
+    home_flag,
+    option,
+    print_json,
+    print_result,
+    seconds,
+    switch,
+)
 
 app = typer.Typer(help="Enrol, list, revoke, export and run nodes.", rich_markup_mode=None)
-Name = Annotated[str, typer.Argument(metavar="NAME", help="The node's name.")]
+Name = Annotated[str, argument("NAME", "The node's name.")]
 
 
 def init(home: HomeOption = HERE, as_json: JsonOption = False) -> None:
     """Make a home: a folder for settings, keys and readings."""
     Home.create(home)
-    if as_json:
-        print_json({"home": str(home.resolve())})
-    else:
-        print(f"Made a home in {home.resolve()}. Next: sealmote node add NAME{home_flag(home)}")
+    said = f"Made a home in {home.resolve()}. Next: sealmote node add NAME{home_flag(home)}"
+    print_result(as_json, {"home": str(home.resolve())}, said)
 
 
 @app.command()
 def add(
     name: Name,
-    lab: Annotated[
-        bool, typer.Option("--lab", help="Allow experiments, and unsealed readings.")
-    ] = False,
+    lab: Annotated[bool, switch("--lab", "Allow experiments, and unsealed readings.")] = False,
     profile: Annotated[Profile | None, choice("Default: sealed.")] = None,
     transport: Annotated[Transport | None, choice("Default: mqtt.")] = None,
     agreement: Annotated[Agreement | None, choice("Default: static.")] = None,
@@ -43,7 +52,7 @@ def add(
         float | None, seconds("--interval", "Between readings. Default: 10.", most=86_400)
     ] = None,
     deep_sleep: Annotated[
-        bool, typer.Option("--deep-sleep", help="Sleep between readings, for a battery.")
+        bool, switch("--deep-sleep", "Sleep between readings, for a battery.")
     ] = False,
     home: HomeOption = HERE,
     as_json: JsonOption = False,
@@ -61,11 +70,8 @@ def add(
     }
     choices = {key: value for key, value in options.items() if value is not None}
     node = Home.open(home).add_node(name, choices).model_dump(mode="json")
-    if as_json:
-        print_json({"node": name} | node)
-    else:
-        step = f"sealmote node run {name}{home_flag(home)}"
-        print(f"Enrolled {name} ({tables.suite(node)}). Next: {step}")
+    said = f"Enrolled {name} ({tables.suite(node)}). Next: sealmote node run {name}"
+    print_result(as_json, {"node": name} | node, said + home_flag(home))
 
 
 @app.command("list")
@@ -93,32 +99,28 @@ def list_nodes(home: HomeOption = HERE, as_json: JsonOption = False) -> None:
 def revoke(name: Name, home: HomeOption = HERE, as_json: JsonOption = False) -> None:
     """Destroy a node's key. A running observer refuses it at once, and its readings stay."""
     Home.open(home).revoke_node(name)
-    if as_json:
-        print_json({"node": name, "state": "revoked"})
-    else:
-        print(f"Revoked {name}. To give it a new key: sealmote node add {name}{home_flag(home)}")
+    said = f"Revoked {name}. To give it a new key: sealmote node add {name}{home_flag(home)}"
+    print_result(as_json, {"node": name, "state": "revoked"}, said)
 
 
 @app.command()
 def export(
     name: Name,
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new folder to fill.")],
+    folder: Annotated[Path, argument("FOLDER", "A new folder to fill.")],
     address: Annotated[
-        str | None,
-        typer.Option(metavar="HOST", help="This machine's, as the node must dial it."),
+        str | None, option("HOST", "This machine's, as the node must dial it.")
     ] = None,
     home: HomeOption = HERE,
     as_json: JsonOption = False,
 ) -> None:
     """Give a node a new key, in a folder to move to another computer, such as a Raspberry Pi."""
     address = exporting.export_node(Home.open(home), name, folder, address)
-    if as_json:
-        print_json({"node": name, "folder": str(folder.resolve()), "address": address})
-    else:
-        print(
-            f"{folder} holds the only key that {name} now has, and will dial {address}.\n"
-            f"Next: move it to the other computer, and in it run: sealmote node run {name}"
-        )
+    print_result(
+        as_json,
+        {"node": name, "folder": str(folder.resolve()), "address": address},
+        f"{folder} holds the only key that {name} now has, and will dial {address}.",
+        f"Next: move it to the other computer, and in it run: sealmote node run {name}",
+    )
 
 
 @app.command()
@@ -131,13 +133,9 @@ def run(
         float | None,
         seconds("--interval", "Between readings; 0 is as fast as they are stored.", most=86_400),
     ] = None,
-    count: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Stop after this many readings.")
-    ] = None,
+    count: Annotated[int | None, option("N", "Stop after this many readings.", min=1)] = None,
     duration: Annotated[float | None, seconds("--seconds", "Stop after this long.")] = None,
-    replay: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Feed the sensor's model from a CSV.")
-    ] = None,
+    replay: Annotated[Path | None, option("FILE", "Feed the sensor's model from a CSV.")] = None,
     home: HomeOption = HERE,
     as_json: JsonOption = False,
 ) -> None:

@@ -10,9 +10,19 @@ import typer
 from rich.live import Live
 
 from ..home.folder import Home
+from ..lab.power import store
 from ..support.logs import start_logging
 from . import power_import, tables
-from .common import HERE, HomeOption, JsonOption, console, print_json, seconds
+from .common import (
+    HERE,
+    HomeOption,
+    JsonOption,
+    console,
+    option,
+    print_json,
+    print_result,
+    seconds,
+)
 from .tables import number
 
 if TYPE_CHECKING:
@@ -26,20 +36,13 @@ _log = logging.getLogger(__name__)
 
 @app.command()
 def record(
-    node: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The node that the meter feeds.")
-    ] = None,
-    meter: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="Such as ct3. Default: by its USB id.")
-    ] = None,
+    node: Annotated[str | None, option("NAME", "The node that the meter feeds.")] = None,
+    meter: Annotated[str | None, option("MODEL", "Such as ct3. Default: by its USB id.")] = None,
     port: Annotated[
-        str | None,
-        typer.Option(metavar="P", help="A serial port, or a USB serial number or place."),
+        str | None, option("P", "A serial port, or a USB serial number or place.")
     ] = None,
     duration: Annotated[float | None, seconds("--seconds", "Stop after this long.")] = None,
-    raw: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Save the meter's bytes, for a bug report.")
-    ] = None,
+    raw: Annotated[Path | None, option("FILE", "Save the meter's bytes, for a bug report.")] = None,
     home: HomeOption = HERE,
     as_json: JsonOption = False,
 ) -> None:
@@ -65,13 +68,11 @@ def record(
         live.stop()
     status = recorder.status()
     mean_w = status.wh * 3600 / status.measured_s
-    if as_json:
-        about = {"recordings": recorder.recordings, "node": node, "meter": recorder.model.title}
-        totals = {key: getattr(status, key) for key in ("measured_s", "wh", "ah", "gaps")}
-        print_json(about | totals | {"mean_w": mean_w})
-    else:
-        ids = " and ".join(map(str, recorder.recordings))
-        print(f"Stored as recording {ids}: {_totals(status)}, at a mean of {mean_w:.4g} W.")
+    about = {"recordings": recorder.recordings, "node": node, "meter": recorder.model.title}
+    totals = {key: getattr(status, key) for key in ("measured_s", "wh", "ah", "gaps")}
+    ids = " and ".join(map(str, recorder.recordings))
+    said = f"Stored as recording {ids}: {_totals(status)}, at a mean of {mean_w:.4g} W."
+    print_result(as_json, about | totals | {"mean_w": mean_w}, said)
 
 
 def _read_out(status: "Status") -> str:
@@ -95,18 +96,15 @@ app.command("import")(power_import.import_log)
 @app.command("list")
 def list_recordings(home: HomeOption = HERE, as_json: JsonOption = False) -> None:
     """Show each recording and imported log."""
-    from ..lab.power import store
-
     with store.reading(Home.open(home).power_file) as db:
         found = store.summaries(db)
     if as_json:
         print_json({"recordings": found})
-        return
-    if not found:
+    elif not found:
         print("No recordings yet. Next: sealmote power record, or sealmote power import FILE")
-        return
-    headings = "id", "node", "from", "began (UTC)", "seconds", "mWh", "mAh", "gaps"
-    tables.show(*headings, rows=map(_listed, found), text_columns=4)
+    else:
+        headings = "id", "node", "from", "began (UTC)", "seconds", "mWh", "mAh", "gaps"
+        tables.show(*headings, rows=map(_listed, found), text_columns=4)
 
 
 def _listed(row: tables.Row) -> list[object]:
@@ -131,24 +129,15 @@ def assign(
     as_json: JsonOption = False,
 ) -> None:
     """Say which node a recording measured."""
-    from ..lab.power import store
-
     opened = Home.open(home)
     opened.node(node)
     store.assign(opened.power_file, recording, node)
-    if as_json:
-        print_json({"recording": recording, "node": node})
-    else:
-        print(f"Recording {recording} is {node}'s.")
+    said = f"Recording {recording} is {node}'s."
+    print_result(as_json, {"recording": recording, "node": node}, said)
 
 
 @app.command()
 def remove(recording: RecordingId, home: HomeOption = HERE, as_json: JsonOption = False) -> None:
     """Delete a recording for good. A log can then be imported again."""
-    from ..lab.power import store
-
     store.remove(Home.open(home).power_file, recording)
-    if as_json:
-        print_json({"removed": recording})
-    else:
-        print(f"Removed recording {recording}.")
+    print_result(as_json, {"removed": recording}, f"Removed recording {recording}.")

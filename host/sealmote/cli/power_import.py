@@ -4,10 +4,17 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import typer
-
 from ..home.folder import Home
-from .common import HERE, HomeOption, JsonOption, choice, print_json, seconds
+from .common import (
+    HERE,
+    HomeOption,
+    JsonOption,
+    argument,
+    choice,
+    option,
+    print_json,
+    seconds,
+)
 
 _OUTCOMES = {
     "added": "Added.",
@@ -17,23 +24,18 @@ _OUTCOMES = {
 }
 
 
-def _text(flag: str, metavar: str, help_text: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help_text)
-
-
-def _column(flag: str, units: str) -> Any:
-    return _text(flag, "COLUMN:UNIT", f"A name or a number from 1, a unit ({units}), or both.")
+def _column(units: str) -> Any:
+    return option("COLUMN:UNIT", f"A name or a number from 1, a unit ({units}), or both.")
 
 
 def import_log(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV log or a .ShizukuRec.")],
-    node: Annotated[str | None, _text("--node", "NAME", "The node that was measured.")] = None,
-    time: Annotated[str | None, _column("--time", "s, ms, us, ns, min, h")] = None,
-    voltage: Annotated[str | None, _column("--voltage", "V, mV, uV")] = None,
-    current: Annotated[str | None, _column("--current", "A, mA, uA, nA")] = None,
+    file: Annotated[Path, argument("FILE", "A CSV log or a .ShizukuRec.")],
+    node: Annotated[str | None, option("NAME", "The node that was measured.")] = None,
+    time: Annotated[str | None, _column("s, ms, us, ns, min, h")] = None,
+    voltage: Annotated[str | None, _column("V, mV, uV")] = None,
+    current: Annotated[str | None, _column("A, mA, uA, nA")] = None,
     volts: Annotated[
-        float | None,
-        typer.Option(min=0.001, max=300, metavar="V", help="The supply, if no column has it."),
+        float | None, option("V", "The supply, if no column has it.", min=0.001, max=300)
     ] = None,
     interval: Annotated[
         float | None, seconds("--interval", "Between rows, if no column has the time.", 1e-6, 86400)
@@ -44,13 +46,12 @@ def import_log(
         float | None, seconds("--max-step", "A longer step between rows is a gap.", 1e-6)
     ] = None,
     zone: Annotated[
-        str | None, _text("--zone", "ZONE", "Of times that state none: Europe/Berlin, UTC, +01:00.")
+        str | None,
+        option("ZONE", "Of times that state none: Europe/Berlin, UTC, +01:00.", "--zone"),
     ] = None,
-    start: Annotated[str | None, _text("--start", "TIME", "Of the first row, in ISO 8601.")] = None,
-    run: Annotated[int | None, _text("--run", "N", "The log began with this run.")] = None,
-    experiment: Annotated[
-        str | None, _text("--experiment", "NAME", "The log began with this experiment.")
-    ] = None,
+    start: Annotated[str | None, option("TIME", "Of the first row, in ISO 8601.")] = None,
+    run: Annotated[int | None, option("N", "The log began with this run.")] = None,
+    experiment: Annotated[str | None, option("NAME", "The log began with this experiment.")] = None,
     offset: Annotated[
         float | None, seconds("--offset", "Moves the log later, or earlier if negative.", -1e9)
     ] = None,

@@ -3,20 +3,16 @@
 from dataclasses import asdict
 from typing import Annotated
 
-import typer
-
 from ..home.folder import Home
-from .common import HERE, HomeOption, JsonOption, print_json
+from .common import HERE, HomeOption, JsonOption, option, print_json
 
 
 def report(
-    experiment: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Default: the newest experiment.")
-    ] = None,
+    experiment: Annotated[str | None, option("NAME", "Default: the newest experiment.")] = None,
     home: HomeOption = HERE,
     as_json: JsonOption = False,
     battery_mah: Annotated[
-        float | None, typer.Option(metavar="MAH", help="Give each cell's life on this battery.")
+        float | None, option("MAH", "Give each cell's life on this battery.")
     ] = None,
 ) -> None:
     """Summarise delays, sizes, loss and power, and write report/index.html in the home."""
