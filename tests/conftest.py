@@ -23,6 +23,11 @@ for number in signal.SIGHUP, signal.SIGINT:
         signal.signal(number, lambda *_: None)
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, or one of them would run alone at the end."""
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/system/"))
+
+
 @pytest.fixture
 def home(tmp_path):
     return Home.create(tmp_path / "home", "[serve]\nhttp_port = 0\nmqtt_port = 0\n")

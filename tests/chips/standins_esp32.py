@@ -64,7 +64,7 @@ class Select:
                 advance(1)
             while World.now < min(end, self.sock.arrives_at):
                 advance(TICK_MS - World.now % TICK_MS)
-            return [self.sock] * (World.now >= self.sock.arrives_at)
+            return [self.sock] if World.now >= self.sock.arrives_at else []
 
 
 sys.modules.update({"esp32": Esp32, "socket": Socket, "select": Select})

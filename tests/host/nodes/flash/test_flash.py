@@ -350,7 +350,7 @@ def test_kept_firmware_without_the_lab_is_refused_to_a_lab_node(home, plugged, m
     monkeypatch.setattr(board, "survey", lambda remote: homes)
     with pytest.raises(UserError, match="attic's settings need lab code"):
         flash(home, plugged)
-    assert keys(home) == [(1, None)]
+    assert keys(home) == [(1, "")]
     assert Remote(plugged.port).ask("import os\nanswer(os.listdir())") == []
 
 
