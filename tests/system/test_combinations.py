@@ -19,7 +19,7 @@ DELAYS = ("encrypt_us", "transport_us", "transport_bound_us", "decrypt_us", "rou
 
 
 async def run_node(home, name, runtime):
-    async with launch.running(home, name, runtime, launch.Limits(0, count=3), print) as node:
+    async with launch.running(home, name, runtime, launch.Limits(0, count=3), print) as (_, node):
         return await node
 
 

@@ -9,7 +9,8 @@ from rich.console import Console
 from ..lab.bench.common import Row, check_names
 from ..lab.bench.targets import HOST, LX106, RV32, Target
 from . import bench_ciphers, bench_common, bench_observer, tables
-from .common import UnusedHomeOption, option, print_json, switch
+from .options import UnusedHomeOption, option, switch
+from .output import print_json
 
 _TARGETS = {target.name: target for target in (LX106, RV32, HOST)}
 

@@ -18,13 +18,8 @@ from ..lab.bench.targets import TARGETS
 from ..lab.report.document import Table
 from ..support.errors import UserError
 from . import bench_common, tables
-from .common import (
-    JsonOption,
-    UnusedHomeOption,
-    console,
-    option,
-    print_json,
-)
+from .options import JsonOption, UnusedHomeOption, option
+from .output import console, print_json
 
 _ROOMY_COLUMNS = 100  # in fewer, padding would break names across lines
 _PAYLOAD = {"min": 1, "max": 10 * 2**20}  # bytes

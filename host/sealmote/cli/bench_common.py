@@ -9,9 +9,9 @@ from rich import progress
 from rich.console import Console
 
 from ..lab.bench.common import Progress, Wiring
-from ..nodes.flash.extra import require_tools
 from ..support.errors import UserError
-from .common import option
+from ..support.extras import require
+from .options import option
 
 PortOption = Annotated[str | None, option("P", "Time the board on this serial port instead.")]
 MeterOption = Annotated[str | None, option("M", "Also measure the board's energy on this meter.")]
@@ -21,7 +21,7 @@ MeterPortOption = Annotated[str | None, option("P", "The meter's port, if it is 
 def wiring(port: str | None, meter: str | None, meter_port: str | None) -> Wiring | None:
     """None if there is no board. Call it before importing a module that drives one."""
     if port:
-        require_tools()
+        require("flash", "mpremote")
         return Wiring(port, meter, meter_port)
     if meter or meter_port:
         raise UserError("a meter measures a board; name the board with --port")

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from rich.console import Console
 
 from . import tables
-from .common import HERE, JsonOption, option, print_json, seconds
+from .options import HERE, JsonOption, option, seconds
+from .output import print_json
 
 
 def observer(

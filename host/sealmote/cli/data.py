@@ -8,7 +8,7 @@ import typer
 from ..home.folder import Home
 from ..outputs.export import Format, export_readings
 from ..support.errors import UserError
-from .common import HERE, HomeOption
+from .options import HERE, HomeOption, option, switch
 
 
 def export(
@@ -17,12 +17,11 @@ def export(
         typer.Option("--format", case_sensitive=False, help="Default: by the file's name, or csv."),
     ] = None,
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Default: standard output."),
+        Path | None, option("FILE", "Default: standard output.", "--output", "-o")
     ] = None,
-    node: Annotated[str | None, typer.Option(metavar="NAME", help="Only this node.")] = None,
+    node: Annotated[str | None, option("NAME", "Only this node.")] = None,
     home: HomeOption = HERE,
-    as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
+    as_json: Annotated[bool, switch("--json", "The same as --format jsonl.")] = False,
 ) -> None:
     """Write every reading, with its delays and sizes."""
     opened = Home.open(home)

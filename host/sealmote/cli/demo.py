@@ -24,17 +24,8 @@ from ..lab.experiment.runner import check_finished
 from ..support.errors import UserError
 from ..support.logs import start_logging
 from . import experiment, tables
-from .common import (
-    JsonOption,
-    argument,
-    choice,
-    console,
-    home_flag,
-    option,
-    print_json,
-    seconds,
-    switch,
-)
+from .options import JsonOption, argument, choice, option, seconds, switch
+from .output import console, home_flag, print_json
 
 _SEEDS = 1_000_000
 

@@ -1,9 +1,9 @@
 """`sealmote experiment`."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.console import Group
@@ -13,24 +13,14 @@ from rich.text import Text
 from ..home.folder import Home
 from ..lab.experiment import runner
 from ..lab.experiment.plan import Plan, load
+from ..lab.experiment.runner import Show, State
 from ..support.logs import start_logging
 from . import tables
-from .common import (
-    HERE,
-    HomeOption,
-    JsonOption,
-    Listen,
-    Port,
-    argument,
-    console,
-    home_flag,
-    print_json,
-    serve_settings,
-)
+from .options import HERE, HomeOption, JsonOption, Listen, Port, argument, serve_settings
+from .output import console, home_flag, print_json
 
 app = typer.Typer(help="Run a plan on the lab nodes.", rich_markup_mode=None)
 PlanArgument = Annotated[str, argument("PLAN", "A TOML file, paper or compare.")]
-State = dict[str, Any]
 
 
 @app.command()
@@ -68,7 +58,7 @@ def status(plan: PlanArgument, home: HomeOption = HERE, as_json: JsonOption = Fa
 
 
 @contextmanager
-def showing(plan: Plan, as_json: bool) -> Iterator[Callable[[State], None]]:
+def showing(plan: Plan, as_json: bool) -> Iterator[Show]:
     """A live table on a terminal. A log file gets a line whenever a trial ends."""
     if as_json:
         yield lambda _: None

@@ -4,17 +4,9 @@ from pathlib import Path
 from typing import Annotated
 
 from ..home.folder import Home
-from ..nodes.flash.extra import require_tools
-from .common import (
-    HERE,
-    HomeOption,
-    JsonOption,
-    argument,
-    home_flag,
-    option,
-    print_json,
-    switch,
-)
+from ..support.extras import require
+from .options import HERE, HomeOption, JsonOption, argument, option, switch
+from .output import home_flag, print_json
 
 _UNITS = {"temperature_c": "°C", "humidity_pct": "%RH", "pressure_hpa": "hPa"}
 
@@ -36,7 +28,7 @@ def flash(
     as_json: JsonOption = False,
 ) -> None:
     """Make a board into a node, and wait for its first reading."""
-    require_tools(("mpremote", "esptool", "mpy-cross"))  # before the modules that import them
+    require("flash", "mpremote", "esptool", "mpy_cross")
     from ..nodes.flash import flow, plan
     from ..nodes.flash.dialogue import Dialogue
     from ..nodes.flash.request import Request

@@ -11,18 +11,8 @@ from ..home.folder import Home
 from ..home.settings import Part, Settings
 from ..support.logs import start_logging
 from ..support.watched import Watched
-from .common import (
-    HERE,
-    HomeOption,
-    JsonOption,
-    Listen,
-    Port,
-    argument,
-    choice,
-    print_json,
-    print_result,
-    serve_settings,
-)
+from .options import HERE, HomeOption, JsonOption, Listen, Port, argument, choice, serve_settings
+from .output import print_json, print_result
 
 
 def serve(

@@ -13,20 +13,8 @@ from ..home.settings import Agreement, Cipher, Curve, Profile, Transport
 from ..nodes import exporting, launch
 from ..support.logs import start_logging
 from . import tables
-from .common import (
-    HERE,
-    HomeOption,
-    JsonOption,
-    argument,
-    choice,
-    console,
-    home_flag,
-    option,
-    print_json,
-    print_result,
-    seconds,
-    switch,
-)
+from .options import HERE, HomeOption, JsonOption, argument, choice, option, seconds, switch
+from .output import console, home_flag, print_json, print_result
 
 app = typer.Typer(help="Enrol, list, revoke, export and run nodes.", rich_markup_mode=None)
 Name = Annotated[str, argument("NAME", "The node's name.")]

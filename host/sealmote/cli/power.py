@@ -4,29 +4,19 @@ import asyncio
 import logging
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from rich.live import Live
 
 from ..home.folder import Home
-from ..lab.power import store
+from ..lab.power import command, store
+from ..lab.power.recorder import Status
 from ..support.logs import start_logging
 from . import power_import, tables
-from .common import (
-    HERE,
-    HomeOption,
-    JsonOption,
-    console,
-    option,
-    print_json,
-    print_result,
-    seconds,
-)
+from .options import HERE, HomeOption, JsonOption, option, seconds
+from .output import console, print_json, print_result
 from .tables import number
-
-if TYPE_CHECKING:
-    from ..lab.power.recorder import Status
 
 app = typer.Typer(help="Record a USB meter, or import its log.", rich_markup_mode=None)
 _REFRESH_S = 0.25
@@ -47,12 +37,10 @@ def record(
     as_json: JsonOption = False,
 ) -> None:
     """Record a meter, until Ctrl-C."""
-    from ..lab.power import command
-
     live = Live(console=console, auto_refresh=False, transient=True)
     is_live = console.is_terminal and not as_json
 
-    def show(status: "Status") -> None:
+    def show(status: Status) -> None:
         if is_live:
             live.start()
             live.update(_read_out(status), refresh=True)
@@ -75,7 +63,7 @@ def record(
     print_result(as_json, about | totals | {"mean_w": mean_w}, said)
 
 
-def _read_out(status: "Status") -> str:
+def _read_out(status: Status) -> str:
     now = (
         f"{number(status.volts, 3)} V  {number(status.amps, 2, 1000)} mA"
         f"  {number(status.watts, 4)} W"
@@ -83,7 +71,7 @@ def _read_out(status: "Status") -> str:
     return f"{now} | {_totals(status)}" + (f" | {status.fault}" if status.fault else "")
 
 
-def _totals(status: "Status") -> str:
+def _totals(status: Status) -> str:
     return (
         f"{status.wh * 1000:,.3f} mWh and {status.ah * 1000:,.3f} mAh"
         f" in {status.measured_s:,.1f} s, {status.gaps} gap{'' if status.gaps == 1 else 's'}"

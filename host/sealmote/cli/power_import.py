@@ -5,16 +5,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from ..home.folder import Home
-from .common import (
-    HERE,
-    HomeOption,
-    JsonOption,
-    argument,
-    choice,
-    option,
-    print_json,
-    seconds,
-)
+from ..lab.power.logs import alignment, importing
+from ..lab.power.logs.log import Hints
+from .options import HERE, HomeOption, JsonOption, argument, choice, option, seconds
+from .output import print_json
 
 _OUTCOMES = {
     "added": "Added.",
@@ -59,9 +53,6 @@ def import_log(
     as_json: JsonOption = False,
 ) -> None:
     """Add a meter's log to the store, and print its totals."""
-    from ..lab.power.logs import alignment, importing
-    from ..lab.power.logs.log import Hints
-
     opened = Home.open(home)
     mark = {"point": ".", "comma": ",", None: None}[decimal]
     day_first = dates == "dmy" if dates else None

@@ -4,7 +4,8 @@ from dataclasses import asdict
 from typing import Annotated
 
 from ..home.folder import Home
-from .common import HERE, HomeOption, JsonOption, option, print_json
+from .options import HERE, HomeOption, JsonOption, option
+from .output import print_json
 
 
 def report(

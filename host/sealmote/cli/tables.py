@@ -11,7 +11,7 @@ from rich.text import Text
 
 from sealnode.boards.base import STARVED_BYTES
 
-from .common import console
+from .output import console
 
 MISSING = "-"
 _RUNTIMES = {"emulated": "on an emulated board", "host": "on a computer"}

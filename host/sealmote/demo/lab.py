@@ -50,14 +50,11 @@ async def run_lab(
         )
         url = await stack.enter_async_context(dashboard(home, host.broker, settings.dashboard))
         tell(f"Dashboard: {url}")
-        nodes = [
-            await stack.enter_async_context(
-                launch.running(
-                    home, name, runtime, launch.Limits(), partial(_log.warning, "%s: %s", name)
-                )
-            )
-            for name, runtime in runtimes.items()
-        ]
+        nodes = []
+        for name, runtime in runtimes.items():
+            log = partial(_log.warning, "%s: %s", name)
+            running = launch.running(home, name, runtime, launch.Limits(), log)
+            nodes.append((await stack.enter_async_context(running))[1])
         state = await runner.follow(home, plan, meters, [interrupted, host.failed, *nodes], show)
         for node in nodes:
             if node.done():

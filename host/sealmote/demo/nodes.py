@@ -61,7 +61,7 @@ class DemoNode:
         self.lives.append([])
         limits = launch.Limits(seconds=seconds)
         process, follower = await self._life.enter_async_context(
-            launch.started(self._home, self.name, self.runtime, limits, self._hear, self._settings)
+            launch.running(self._home, self.name, self.runtime, limits, self._hear, self._settings)
         )
         self._running = psutil.Process(process.pid), follower
 

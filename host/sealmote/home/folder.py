@@ -4,7 +4,7 @@ import difflib
 import json
 import tomllib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -15,26 +15,7 @@ from ..support.files import locked, write_private
 from .keys import Key, KeyFile
 from .settings import NodeSettings, Secrets, ServeSettings, Settings, checked_node_name
 
-_NEW_SETTINGS = """\
-format = 1
-prefix = "sealmote"  # of MQTT topics; homes that share a broker need different ones
-
-[serve]
-listen = "127.0.0.1"  # "0.0.0.0" lets nodes on your network in
-http_port = 8266
-mqtt_port = 1883
-
-# To use a broker that you already have:
-# [broker]
-# host = "192.168.1.10"
-# port = 1883
-# username = "sealmote"  # its broker_password goes in secrets.toml
-# tls = true  # with port = 8883; nodes then use node_port and node_username
-
-# To delete old readings:
-# [store]
-# retention_days = 365
-"""
+_NEW_SETTINGS = Path(__file__).with_name("new_settings.toml").read_text()
 _PRIVATE = ("keys", "nodes", "run", "secrets.toml", "store.sqlite*", "power.sqlite*")
 _EDIT_WAIT_S = 30
 
@@ -158,13 +139,9 @@ class Home:
         finally:
             self._serving_file.unlink(missing_ok=True)
 
-    @contextmanager
-    def editing(self) -> Iterator[None]:
+    def editing(self) -> AbstractContextManager[object]:
         busy = f"another command is changing {self.folder}; try again when it has finished"
-        with self.locked("edit", busy, _EDIT_WAIT_S):
-            yield
+        return self.locked("edit", busy, _EDIT_WAIT_S)
 
-    @contextmanager
-    def locked(self, purpose: str, busy: str, wait_s: float = 0) -> Iterator[None]:
-        with locked(self._run_folder / f"{purpose}.lock", busy, wait_s):
-            yield
+    def locked(self, purpose: str, busy: str, wait_s: float = 0) -> AbstractContextManager[object]:
+        return locked(self._run_folder / f"{purpose}.lock", busy, wait_s)

@@ -67,13 +67,13 @@ class Part(Choice):
     OBSERVER = "observer"
 
 
-def matching(pattern: str | re.Pattern[str], rule: str) -> Callable[[str], str]:
+def _matching(pattern: str, rule: str) -> AfterValidator:
     def checked(text: str) -> str:
         if not re.fullmatch(pattern, text):
             raise ValueError(rule)
         return text
 
-    return checked
+    return AfterValidator(checked)
 
 
 def checked_node_name(name: str) -> str:
@@ -115,20 +115,16 @@ NodeName = Annotated[str, AfterValidator(checked_node_name)]
 # The lengths keep a node's description and its MQTT packets within their buffers.
 Host = Annotated[
     str,
-    AfterValidator(
-        matching(
-            r"(?=.{1,64}$)[A-Za-z0-9_-]{1,63}(\.[A-Za-z0-9_-]+)*",
-            "give an IPv4 address or a host name of at most 64 characters, with no port",
-        )
+    _matching(
+        r"(?=.{1,64}$)[A-Za-z0-9_-]{1,63}(\.[A-Za-z0-9_-]+)*",
+        "give an IPv4 address or a host name of at most 64 characters, with no port",
     ),
 ]
 Prefix = Annotated[
     str,
-    AfterValidator(
-        matching(
-            r"(?=.{1,48}$)[A-Za-z0-9_-]+(/[A-Za-z0-9_-]+)*",
-            "use at most 48 letters, digits, hyphens and underscores, with / between levels",
-        )
+    _matching(
+        r"(?=.{1,48}$)[A-Za-z0-9_-]+(/[A-Za-z0-9_-]+)*",
+        "use at most 48 letters, digits, hyphens and underscores, with / between levels",
     ),
 ]
 Port = Annotated[int, Field(ge=0, le=65535)]

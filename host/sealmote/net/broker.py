@@ -22,19 +22,7 @@ _log = logging.getLogger(__name__)
 _START_S = 10
 _RESTART_PAUSE_S = 1
 _NOBODY = 65534
-
-# Anyone may connect: the protocol trusts no broker. The limits bound what a stranger can cost.
-_MOSQUITTO_SETTINGS = """\
-listener {port} {address}
-allow_anonymous true
-set_tcp_nodelay true
-persistence false
-retain_available false
-max_packet_size 16384
-max_queued_messages 10000
-memory_limit 268435456
-log_dest none
-"""
+_MOSQUITTO_SETTINGS = Path(__file__).with_name("mosquitto.conf").read_text()
 
 
 @asynccontextmanager

@@ -12,7 +12,7 @@ from sealnode.protocol import frames
 
 from ..home.settings import NODE_NAME
 from ..support.listening import raise_file_limit
-from .http_limits import Client, admitting
+from .http_limits import Client, admitting, read_up_to
 from .mqtt import Broker, Connection
 
 _BODY_WAIT_S = 10
@@ -47,9 +47,7 @@ class Gateway:
         node = request.match_info["node"]
         try:
             async with asyncio.timeout(_BODY_WAIT_S):
-                frame = await request.content.readexactly(frames.MAX_DATA_BYTES + 1)
-        except asyncio.IncompleteReadError as whole:
-            frame = whole.partial
+                frame = await read_up_to(request.content, frames.MAX_DATA_BYTES)
         except TimeoutError:
             return _refusal(408)
         if status := _fault(frame):

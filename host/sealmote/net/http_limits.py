@@ -11,7 +11,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 from typing import cast
 
-from aiohttp import web
+from aiohttp import StreamReader, web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
@@ -151,6 +151,14 @@ async def admitting(
     finally:
         listener.close()
         await runner.cleanup()
+
+
+async def read_up_to(content: StreamReader, most_bytes: int) -> bytes:
+    """The whole body. One that is too long is cut one byte past the limit."""
+    try:
+        return await content.readexactly(most_bytes + 1)
+    except asyncio.IncompleteReadError as whole:
+        return whole.partial
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:

@@ -88,7 +88,7 @@ async def run(home: Home, name: str, runtime: Runtime, limits: Limits) -> dict[s
     """Returns the node's own summary, which is empty after a Ctrl-C."""
     log = partial(logging.getLogger(__name__).info, "%s: %s", name)
     with processes.interruption() as interrupted:
-        async with running(home, name, runtime, limits, log) as node:
+        async with running(home, name, runtime, limits, log) as (_, node):
             log(f"running on {runtime}; Ctrl-C stops it")
             await asyncio.wait([node, interrupted], return_when=asyncio.FIRST_COMPLETED)
             if node.done():
@@ -107,15 +107,6 @@ def insist_on_delivery(name: str, summary: Mapping[str, Any]) -> None:
 
 @asynccontextmanager
 async def running(
-    home: Home, name: str, runtime: Runtime, limits: Limits, log: Callable[[str], None]
-) -> AsyncIterator[asyncio.Task[dict[str, Any]]]:
-    """Yields a task that gives the node's own summary when it ends. `log` gets its other lines."""
-    async with started(home, name, runtime, limits, log) as (_, follower):
-        yield follower
-
-
-@asynccontextmanager
-async def started(
     home: Home,
     name: str,
     runtime: Runtime,
@@ -123,7 +114,7 @@ async def started(
     log: Callable[[str], None],
     changes: RunChanges = _NO_CHANGES,
 ) -> AsyncIterator[tuple[asyncio.subprocess.Process, asyncio.Task[dict[str, Any]]]]:
-    """As `running`, with the node's process too."""
+    """Yields its process, and a task that gives its own summary. `log` gets its other lines."""
     home.node(name)
     with home.locked(f"node-{name}", f"{name} is running already; stop it first"):
         folder, command = prepare(home, name, runtime, limits, changes)

@@ -5,8 +5,7 @@ import json
 import re
 import sqlite3
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from functools import lru_cache
 from pathlib import Path
 from typing import TextIO
@@ -16,6 +15,8 @@ from ..store import database, latest
 from ..store.rows import COLUMNS, NAMES, select
 from ..support.checked_toml import Choice
 from ..support.errors import UserError
+from ..support.extras import require
+from ..support.files import drafting
 
 _PARQUET_GROUP_ROWS = 32_768
 # Where a spreadsheet would see a formula begin. In many countries a semicolon starts a field.
@@ -71,7 +72,11 @@ def _as_text(text: str) -> str:
 
 
 def write_file(rows: sqlite3.Cursor, form: Format, path: Path) -> None:
-    with _replacing(path) as draft:
+    """A failed export leaves an earlier one as it was."""
+    if not path.parent.is_dir():
+        raise UserError(f"{path.parent} is not a folder; create it, or choose another --output")
+    is_pipe_or_device = path.exists() and not path.is_file()
+    with nullcontext(path) if is_pipe_or_device else drafting(path) as draft:
         if form is Format.PARQUET:
             _write_parquet(rows, draft)
         else:
@@ -79,28 +84,10 @@ def write_file(rows: sqlite3.Cursor, form: Format, path: Path) -> None:
                 write_text(rows, form, out)
 
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """A failed export leaves an earlier one as it was."""
-    if not path.parent.is_dir():
-        raise UserError(f"{path.parent} is not a folder; create it, or choose another --output")
-    if path.exists() and not path.is_file():  # a pipe or a device
-        yield path
-        return
-    draft = path.with_name(f".{path.name}.new")
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def _write_parquet(rows: sqlite3.Cursor, path: Path) -> None:
-    try:
-        import pyarrow
-        import pyarrow.parquet
-    except ImportError:
-        raise UserError("Parquet needs pyarrow; run: pip install pyarrow") from None
+    require("parquet", "pyarrow")
+    import pyarrow.parquet
+
     kinds = {int: pyarrow.int64(), float: pyarrow.float64(), str: pyarrow.string()}
     plain = pyarrow.schema([(column.name, kinds[column.kind]) for column in COLUMNS])
     time = pyarrow.field("time", pyarrow.timestamp("ms", "UTC"))

@@ -24,10 +24,6 @@ class RadioUse(NamedTuple):
     awake_us: int
 
 
-def latest_message(db: sqlite3.Connection) -> int:
-    return int(db.execute("SELECT ifnull(max(id), 0) FROM messages").fetchone()[0])
-
-
 def since(db: sqlite3.Connection, node: str, message: int) -> list[RadioUse]:
     uses = map(RadioUse._make, db.execute(_SINCE, (message, node)))
     return [use for use in uses if use.message > message]

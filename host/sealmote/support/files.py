@@ -3,7 +3,8 @@
 import math
 import os
 import tempfile
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import charset_normalizer
@@ -51,6 +52,14 @@ def write_private(path: Path, content: str | bytes) -> None:
         Path(draft).unlink(missing_ok=True)
         raise
     flush_folder(path.parent)
+
+
+@contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """Yields where to make a file or a folder, which takes `path` only if all goes well."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        yield (draft := Path(folder, path.name))
+        draft.replace(path)
 
 
 def flush_folder(folder: Path) -> None:

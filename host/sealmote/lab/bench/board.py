@@ -8,7 +8,7 @@ from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
 
 from ...nodes.flash.ports import find_port
-from ...nodes.flash.remote import Remote
+from ...nodes.flash.remote import Remote, script
 from ...support.errors import UserError
 from ..experiment.plan import same_port
 from ..power import operation
@@ -21,41 +21,8 @@ _REMEDIES = {
     "lwcrypto": "add it with `LWCRYPTO=1 sealmote flash NODE`,"
     " or measure the node's own ciphers with --algorithm 'sealcrypto-*'",
 }
-_DESCRIBE = """\
-def _lacks(library):
-    try:
-        __import__(library)
-    except ImportError:
-        return True
-try:
-    import machine
-    _mhz = machine.freq() // 1000000
-except (ImportError, AttributeError):
-    _mhz = None
-answer((_mhz, list(filter(_lacks, %r))))
-"""
 _ENERGY_STAGE = "energy, 25 s or more each:"
 _LONGEST_CALL_S = 60
-# Batches grow to 10 ms, so that reading the clock is no part of a short operation's cost.
-_IDLE_AND_BUSY = """\
-import time
-def _idle(ms):
-    started = time.ticks_us()
-    time.sleep_ms(ms)
-    print(time.ticks_diff(time.ticks_us(), started), 0)
-def _busy(ms):
-    call, arguments = _job
-    count, batch, elapsed = 0, 1, 0
-    started = time.ticks_us()
-    while elapsed < ms * 1000:
-        for _ in range(batch):
-            call(*arguments)
-        count += batch
-        before, elapsed = elapsed, time.ticks_diff(time.ticks_us(), started)
-        if elapsed - before < 10000:
-            batch *= 2
-    print(elapsed, count)
-"""
 
 
 class Board:
@@ -65,25 +32,26 @@ class Board:
         self, remote: Remote, libraries: Iterable[str], meter: Callable[[], Meter] | None = None
     ) -> None:
         self.remote, self._open_meter = remote, meter
-        self.cpu_mhz, lacking = remote.ask(_DESCRIBE % sorted(libraries, reverse=True))
+        wanted = sorted(libraries, reverse=True)
+        self.cpu_mhz, lacking = remote.call("bench_board", "describe", wanted)
         if lacking:
             raise UserError(f"the board's firmware lacks {lacking[0]}; {_REMEDIES[lacking[0]]}")
 
     def add_energy(
-        self, choose: str, calls: Sequence[tuple[Row, tuple[object, ...]]], progress: Progress
+        self, jobs: str, calls: Sequence[tuple[Row, tuple[object, ...]]], progress: Progress
     ) -> None:
         """Adds to each row the energy of its call, if there is a meter.
 
-        The script `choose` defines `_choose`, which turns a call into a function and its arguments.
+        `jobs` names the script whose `choose` turns a call into a function and its arguments.
         """
         if not self._open_meter:
             return
         with closing(self._open_meter()) as meter, _raw_prompt(self.remote) as prompt:
-            _run(prompt, choose + _IDLE_AND_BUSY)
-            idle, busy = (partial(_spell, prompt, name) for name in ("_idle", "_busy"))
+            _run(prompt, script(jobs) + script("bench_board"))
+            idle, busy = (partial(_spell, prompt, c) for c in ("idle(%d)", "busy(*job, ms=%d)"))
             for done, (row, call) in enumerate(calls):
                 progress(_ENERGY_STAGE, done, len(calls), row["job"])
-                _run(prompt, f"_job = _choose{call!r}")
+                _run(prompt, f"job = choose{call!r}")
                 row.update(
                     meter=meter.model.title, **operation.measure(meter, idle, busy)._asdict()
                 )
@@ -124,16 +92,16 @@ def _raw_prompt(remote: Remote) -> Iterator[SerialTransport]:
         raise UserError(f"the link on {remote.port} broke; try another cable") from None
 
 
-def _run(prompt: SerialTransport, script: str, seconds: float = 0) -> bytes:
-    printed, raised = prompt.exec_raw(script, timeout=seconds + _LONGEST_CALL_S)
+def _run(prompt: SerialTransport, code: str, seconds: float = 0) -> bytes:
+    printed, raised = prompt.exec_raw(code, timeout=seconds + _LONGEST_CALL_S)
     if raised:
         cause = raised.decode(errors="replace").strip().rpartition("\n")[2]
         raise UserError(f"the board raised {cause}; flash its firmware again")
     return bytes(printed)
 
 
-def _spell(prompt: SerialTransport, function: str, seconds: float) -> operation.Phase:
-    printed = _run(prompt, f"{function}({round(seconds * 1000)})", seconds)
+def _spell(prompt: SerialTransport, call: str, seconds: float) -> operation.Phase:
+    printed = _run(prompt, call % round(seconds * 1000), seconds)
     try:
         microseconds, count = map(int, printed.split())
     except ValueError:

@@ -12,6 +12,7 @@ import aiohttp
 from sealnode.classic import wire
 
 from ...home.settings import Settings
+from ...net.http_limits import read_up_to
 from ...net.mqtt import Broker, Connection
 from ...observer.envelopes import mqtt_bytes
 from ...support.errors import UserError
@@ -73,10 +74,7 @@ class _Collector:
         url, headers = f"http://{self._server()}{path}", {"Prefer": "wait=1"} if wait else {}
         while True:
             async with self._http.get(url, headers=headers, allow_redirects=False) as response:
-                try:
-                    body = await response.content.readexactly(LONGEST_BYTES + 1)
-                except asyncio.IncompleteReadError as whole:
-                    body = whole.partial
+                body = await read_up_to(response.content, LONGEST_BYTES)
             if response.status == 200 or "Preference-Applied" not in response.headers:
                 return body if response.status == 200 else None, response.headers
 

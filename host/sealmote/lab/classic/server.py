@@ -16,6 +16,7 @@ from aiohttp import web
 
 from sealnode.classic import wire
 
+from ...net.http_limits import read_up_to
 from .messages import LONGEST_BYTES
 
 ANSWERS = "In-Reply-To"
@@ -162,15 +163,14 @@ def _answer(request: web.Request, status: int, body: bytes = b"") -> web.Respons
 async def _json_body(request: web.Request) -> tuple[bytes, Any]:
     try:
         async with asyncio.timeout(_BODY_WAIT_S):
-            await request.content.readexactly(LONGEST_BYTES + 1)
-    except asyncio.IncompleteReadError as whole:
-        try:
-            return whole.partial, json.loads(whole.partial)
-        except (ValueError, RecursionError):
-            raise web.HTTPBadRequest from None
+            body = await read_up_to(request.content, LONGEST_BYTES)
+        if len(body) > LONGEST_BYTES:
+            raise web.HTTPRequestEntityTooLarge(LONGEST_BYTES, request.content_length or 0)
+        return body, json.loads(body)
+    except (ValueError, RecursionError):
+        raise web.HTTPBadRequest from None
     except TimeoutError:
         raise web.HTTPRequestTimeout from None
-    raise web.HTTPRequestEntityTooLarge(LONGEST_BYTES, request.content_length or 0)
 
 
 def _head_bytes(request: web.Request) -> int:

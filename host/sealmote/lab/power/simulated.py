@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...store import database, radio_use
+from ...store import database, latest, radio_use
 from ...support.clocks import wall_clock_us
 from ...support.errors import UserError
 from .meter import MeterError, Model
@@ -41,7 +41,7 @@ class SimulatedMeter:
         self._store_file, self._node = store_file, node
         self._idle_a = _MODEM_SLEEP_A if power_saving else _RECEIVE_A
         with database.reading(store_file) as db:
-            self._message = radio_use.latest_message(db)
+            self._message = latest.last_message(db)
         self._pulses: list[_Pulse] = []
         self._sampled_at = wall_clock_us()
 

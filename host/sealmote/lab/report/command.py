@@ -1,10 +1,10 @@
 """What `sealmote report` does. It imports the rest only once it has found the libraries."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
 from ...home.folder import Home
 from ...support.errors import UserError
+from ...support.extras import require
 from .results import Results
 
 
@@ -14,8 +14,7 @@ def make_report(
     """Returns what was found, and the page that shows it."""
     if battery_mah is not None and not 0 < battery_mah < 1e9:
         raise UserError(f"--battery-mah takes a capacity such as 2000, not {battery_mah:g}")
-    if not all(map(find_spec, ("jinja2", "matplotlib", "scipy"))):
-        raise UserError("a report needs Sealmote's extra: pip install '.[report]'")
+    require("report", "jinja2", "matplotlib", "scipy")
     from . import analysis, page
 
     results = analysis.analyse(home.store_file, experiment, home.power_file, battery_mah)

@@ -113,4 +113,3 @@ class Page:
     terms: Sequence[tuple[str, str]] = ()  # a word that the first screen uses, and its meaning
     lead: Figure | None = None
     sections: Sequence[Section] = ()
-    credit: str = ""

@@ -33,7 +33,7 @@ def write(results: Results, folder: Path) -> Path:
         "models": MODELS,
         "paper": labels.PUBLISHED,
     }
-    return render.write(compose(results), folder, template="report.html", **context)
+    return render.write(compose(results), folder, {}, "report.html", **context)
 
 
 def compose(results: Results) -> Page:

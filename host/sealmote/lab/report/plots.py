@@ -12,8 +12,9 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
-import matplotlib as mpl
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
@@ -29,23 +30,7 @@ GREY, PALE, INK, QUIET, CAVEAT = "#8994a1", "#dde2e8", "#1c2430", "#566170", "#8
 
 _NARROW, _WIDE, _MARGIN, _LINE = 350, 760, 4, 12
 _LETTER = 4.7  # a generous mean width at the usual size of text
-_STYLE = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "sealmote",  # the same results give the same files
-    "text.parse_math": False,  # a dollar in a name is a dollar
-    "font.family": "sans-serif",
-    "font.sans-serif": ["Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
-    "font.size": 9.5,
-    "text.color": INK,
-    "axes.edgecolor": GREY,
-    "axes.labelcolor": QUIET,
-    "axes.axisbelow": True,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "grid.color": "#e9edf1",
-    "xtick.color": QUIET,
-    "ytick.color": QUIET,
-}
+_STYLE = Path(__file__).with_suffix(".mplstyle")
 
 Show = Callable[[float], str]
 Key = tuple[str, str]  # a colour, and what it stands for
@@ -144,9 +129,8 @@ class _Drawing:
 
 @contextmanager
 def _styled() -> Iterator[None]:
-    with mpl.rc_context(), warnings.catch_warnings():
-        mpl.rcdefaults()  # a user's own style could send text through TeX
-        mpl.rcParams.update(_STYLE)  # type: ignore[arg-type]
+    # The user's own style is set aside, since it could send text through TeX.
+    with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings():
         # The viewer draws the text, with its own fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield

@@ -47,9 +47,7 @@ def _written_before(folder: Path) -> set[str]:
         names = json.loads((folder / _LIST).read_bytes())
     except (FileNotFoundError, ValueError):
         return set()
-    if not isinstance(names, list):
-        return set()
-    return {path.name for path in folder.iterdir() if path.name in names}
+    return {p.name for p in folder.iterdir() if isinstance(names, list) and p.name in names}
 
 
 def write(

@@ -25,7 +25,9 @@ def summary(results: Results) -> str:
         cells = sorted(grouped, key=_rank)
         marks = [word for mark, word in _MARKS.items() if any(mark in c.marks for c in cells)]
         lines += ["", *_wrapped(f"{node} ({', '.join(marks)})" if marks else node)]
-        lines += [*_table(cells), *_wrapped(_clocks(cells))]
+        controls = {cell.control for cell in cells}
+        rows = [_row(cell, cell.id in controls) for cell in cells]
+        lines += [*_fitted(cells, rows, _TITLES, _OPTIONAL), *_wrapped(_clocks(cells))]
     lines.append("")
     for note in _notes(results):
         lines += _wrapped(note)
@@ -51,11 +53,6 @@ def _title(results: Results) -> str:
 def _rank(cell: Cell) -> float:
     total = cell.delays["total"]
     return total.mean_us if total else math.inf
-
-
-def _table(cells: list[Cell]) -> Iterator[str]:
-    controls = {cell.control for cell in cells}
-    return _fitted(cells, [_row(cell, cell.id in controls) for cell in cells], _TITLES, _OPTIONAL)
 
 
 def _fitted(

@@ -9,13 +9,14 @@ import sys
 import tempfile
 from collections.abc import Set
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 from subprocess import DEVNULL
 
 import sealnode
 
 from ...support.errors import UserError
+from ...support.extras import require
+from ...support.files import drafting
 from ...support.folders import SOURCES
 from . import checkout, toolchains
 from .checkout import Checkout
@@ -93,10 +94,8 @@ def build(plan: Plan, output: Path, dialogue: Dialogue) -> None:
                     command, env=environment | extra, stdin=DEVNULL, stdout=file, stderr=file
                 ):
                     raise UserError(f"the {plan.board} firmware did not build; see {log}")
-        # By renaming, so that no one ever flashes half an image.
-        partial = output.with_name(output.name + ".new")
-        shutil.copyfile(work / "build" / "firmware.bin", partial)
-        partial.replace(output)
+        with drafting(output) as draft:  # so that no one ever flashes half an image
+            shutil.copyfile(work / "build" / "firmware.bin", draft)
 
 
 def _ask(plan: Plan, dialogue: Dialogue) -> None:
@@ -125,8 +124,8 @@ def _check_machine(source: Checkout, toolchain: Toolchain) -> None:
         raise UserError(f"building firmware needs {' and '.join(absent)}; install that")
     if isinstance(toolchain, Container):
         return
-    if _uses_our_tools(source, toolchain) and not all(map(find_spec, ("esptool", "mpy_cross"))):
-        raise UserError("esptool or mpy-cross is missing; install Sealmote with its [flash] extra")
+    if _uses_our_tools(source, toolchain):
+        require("flash", "esptool", "mpy_cross")
     folders = {"TMPDIR": Path(tempfile.gettempdir()).resolve()}
     folders["XDG_CACHE_HOME" if source.pinned else "MICROPY_DIR"] = source.top
     if isinstance(toolchain, Ready):

@@ -4,11 +4,11 @@ import os
 import re
 import shlex
 import subprocess
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...support.errors import UserError
+from ...support.files import drafting
 from ...support.folders import user_cache
 from . import official
 from .dialogue import Dialogue
@@ -51,8 +51,7 @@ class Checkout:
         tag, url, commit = pins["release"], pins["source"]["url"], pins["source"]["commit"]
         dialogue.say(f"Fetching MicroPython {tag}")
         self.top.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self.top.parent, prefix=".") as folder:
-            draft = Path(folder, "micropython")
+        with drafting(self.top) as draft:
             _git(draft.parent, "clone", "--depth=1", f"--branch={tag}", url, draft.name)
             if (found := _git(draft, "rev-parse", "HEAD")) != commit:
                 raise UserError(
@@ -60,7 +59,6 @@ class Checkout:
                     f" try again on another network, {_BY_HAND}"
                 )
             _git(draft, "submodule", "update", "--init", "--depth=1", *_SUBMODULES[self.port])
-            draft.rename(self.top)
 
 
 def pinned_release() -> tuple[int, ...]:

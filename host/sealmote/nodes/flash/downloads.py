@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import tempfile
 from dataclasses import dataclass
 from http.client import HTTPException, HTTPResponse
 from pathlib import Path
@@ -11,6 +10,7 @@ from urllib.error import URLError
 from urllib.request import urlopen
 
 from ...support.errors import UserError
+from ...support.files import drafting
 from ...support.folders import user_cache
 from .dialogue import Dialogue
 
@@ -66,12 +66,10 @@ class Download:
             if self.path.exists():
                 dialogue.say(f"warning: {self.path} had the wrong SHA-256, and was removed")
                 self.path.unlink()
-            with tempfile.TemporaryDirectory(dir=self.path.parent, prefix=".") as folder:
-                draft = Path(folder, self.name)
+            with drafting(self.path) as draft:
                 self._receive(draft, dialogue)
                 if _sha256(draft) != self.sha256:
                     raise self._failure("it has the wrong SHA-256, and was discarded")
-                draft.replace(self.path)
         except OSError as error:
             raise UserError(
                 f"cannot save {self.path} ({error.strerror}); make room, or allow writing there"

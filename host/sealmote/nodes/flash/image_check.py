@@ -6,7 +6,7 @@ from functools import reduce
 from operator import xor
 from pathlib import Path
 
-from ...support.errors import UserError
+from ...support.errors import ContentError, UserError
 from .esptool import FAMILIES, MEGABYTE, Chip
 
 _MAGIC = 0xE9
@@ -25,10 +25,6 @@ _DAMAGED = f"is damaged (a checksum is wrong); {_AGAIN}"
 _USE_COMBINED = "use the firmware.bin of a MicroPython build"
 
 
-class _UnfitError(Exception):
-    """Its message goes after the image's name."""
-
-
 def check(chip: Chip, image: Path) -> None:
     room = chip.flash_bytes - FAMILIES[chip.board].offset
     try:
@@ -39,20 +35,20 @@ def check(chip: Chip, image: Path) -> None:
     try:
         _check_family(chip, data)
         if len(data) > room:
-            raise _UnfitError(
+            raise ContentError(
                 f"is larger than the board's {chip.flash_bytes // MEGABYTE} MB of flash;"
                 " use a smaller image"
             )
         filesystem_at = _check_esp8266(data) if chip.board == "ESP8266" else _check_idf(chip, data)
         if FAMILIES[chip.board].offset + len(data) > filesystem_at:
-            raise _UnfitError(f"would overwrite the board's files; {_USE_COMBINED}")
-    except _UnfitError as error:
+            raise ContentError(f"would overwrite the board's files; {_USE_COMBINED}")
+    except ContentError as error:
         raise UserError(f"{image} {error}") from None
 
 
 def _take(data: bytes, start: int, length: int) -> bytes:
     if start + length > len(data):
-        raise _UnfitError(_TRUNCATED)
+        raise ContentError(_TRUNCATED)
     return data[start : start + length]
 
 
@@ -62,13 +58,13 @@ def _number(data: bytes, start: int, length: int) -> int:
 
 def _check_family(chip: Chip, data: bytes) -> None:
     if _number(data, 0, 1) != _MAGIC or not 0 < _number(data, 1, 1) <= _MOST_SEGMENTS:
-        raise _UnfitError(f"is not an ESP firmware image; {_USE_COMBINED}")
+        raise ContentError(f"is not an ESP firmware image; {_USE_COMBINED}")
     # Where the ESP8266 has its first segment's address, the others have pin settings.
     image_id = None if _number(data, 8, 4) in _ESP8266_RAM else _number(data, 12, 2)
     family = FAMILIES[chip.board]
     if image_id != family.image_id:
         names = {other.image_id: f"an {other.name}" for other in FAMILIES.values()}
-        raise _UnfitError(
+        raise ContentError(
             f"is for {names.get(image_id, 'another chip')}; use an image for the {family.name}"
         )
 
@@ -82,7 +78,7 @@ def _check_segments(data: bytes, header_bytes: int) -> int:
         position += 8 + length
     position |= 15
     if _number(data, position, 1) != checksum:
-        raise _UnfitError(_DAMAGED)
+        raise ContentError(_DAMAGED)
     return position + 1
 
 
@@ -91,10 +87,10 @@ def _check_esp8266(data: bytes) -> int:
     _check_segments(data, 8)
     length = _number(data, _ESP8266_LENGTH_AT, 4)
     if not _ESP8266_LENGTH_AT < length <= _ESP8266_FILESYSTEM_AT:
-        raise _UnfitError(f"is not MicroPython; {_USE_COMBINED}")
+        raise ContentError(f"is not MicroPython; {_USE_COMBINED}")
     # The first four bytes are left out, because esptool changes them.
     if _take(data, length, 16) != hashlib.md5(data[4:length], usedforsecurity=False).digest():
-        raise _UnfitError(_DAMAGED)
+        raise ContentError(_DAMAGED)
     return _ESP8266_FILESYSTEM_AT
 
 
@@ -103,7 +99,7 @@ def _check_idf_program(chip: Chip, data: bytes) -> None:
     end = _check_segments(data, 24)
     has_digest = data[23] == 1
     if has_digest and _take(data, end, 32) != hashlib.sha256(data[:end]).digest():
-        raise _UnfitError(_DAMAGED)
+        raise ContentError(_DAMAGED)
 
 
 def _check_idf(chip: Chip, data: bytes) -> int:
@@ -119,14 +115,14 @@ def _check_idf(chip: Chip, data: bytes) -> int:
             continue
         digest = hashlib.md5(table[:at], usedforsecurity=False).digest()
         if magic == b"\xeb\xeb" and table[at + 16 : at + 32] != digest:
-            raise _UnfitError(_DAMAGED)
+            raise ContentError(_DAMAGED)
         break
     applications = [(start, end) for kind, start, end in partitions if kind == _APPLICATION]
     if not applications:
-        raise _UnfitError(f"has no bootloader and partition table; {_USE_COMBINED}")
+        raise ContentError(f"has no bootloader and partition table; {_USE_COMBINED}")
     needed = max(end for _, _, end in partitions)
     if needed > chip.flash_bytes:
-        raise _UnfitError(
+        raise ContentError(
             f"is laid out for {-(-needed // MEGABYTE)} MB of flash;"
             f" use an image for the board's {chip.flash_bytes // MEGABYTE} MB"
         )

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Set
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -45,16 +46,12 @@ def obtain(
     """An image that has been checked. The board is not touched."""
     if not user_image and builds(chip.board, build):
         return _built(chip, extras, dialogue)
-    image = user_image or _downloaded(chip.board, dialogue)
+    if not (image := user_image):
+        firmware = official.firmware(chip.board)
+        dialogue.permit([] if firmware.is_cached() else [firmware.describe()])
+        image = firmware.fetch(dialogue)
     check(chip, image)
     return image
-
-
-def _downloaded(board: str, dialogue: Dialogue) -> Path:
-    firmware = official.firmware(board)
-    if not firmware.is_cached():
-        dialogue.permit([firmware.describe()])
-    return firmware.fetch(dialogue)
 
 
 def _built(chip: Chip, extras: Set[str], dialogue: Dialogue) -> Path:
@@ -62,16 +59,17 @@ def _built(chip: Chip, extras: Set[str], dialogue: Dialogue) -> Path:
         image = _cached(chip.board, extras)
         image.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(image.with_name("lock")):
-            if not _is_fit(chip, image):
-                draft = image.with_name(f"{chip.board}.bin")
-                building.build(_plan(chip.board, extras), draft, dialogue)
-                check(chip, draft)
-                draft.replace(image)
+            with suppress(UserError):  # it is not there, or is damaged
+                check(chip, image)
+                return image
+            draft = image.with_name(f"{chip.board}.bin")
+            building.build(_plan(chip.board, extras), draft, dialogue)
+            check(chip, draft)
+            return draft.replace(image)
     except OSError as error:
         raise UserError(
             f"cannot build firmware ({error.filename}: {error.strerror}); give one with --image"
         ) from None
-    return image
 
 
 def _plan(board: str, extras: Set[str]) -> building.Plan:
@@ -79,14 +77,6 @@ def _plan(board: str, extras: Set[str]) -> building.Plan:
         return building.plan(board, extras)
     except UserError as error:
         raise UserError(f"{error}, or give an image with --image") from None
-
-
-def _is_fit(chip: Chip, image: Path) -> bool:
-    try:
-        check(chip, image)
-    except UserError:
-        return False
-    return True
 
 
 def _cached(board: str, extras: Set[str]) -> Path:

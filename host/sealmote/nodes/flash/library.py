@@ -4,7 +4,6 @@ They go in lib, which comes after the firmware's own modules on the import path.
 """
 
 import functools
-import importlib.util
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 from sealnode import packing
 
 from ...support.errors import UserError
+from ...support.extras import require
 from ...support.folders import SOURCES
 
 if TYPE_CHECKING:  # it needs pyserial, and `node run` must work without the [flash] extra
@@ -37,8 +37,7 @@ def native_package(architecture: str) -> dict[str, bytes]:
 @functools.cache
 def node_files(extras: frozenset[str]) -> dict[str, bytes]:
     """As source, the compiler's peak would make the board's heap double, and starve its Wi-Fi."""
-    if not importlib.util.find_spec("mpy_cross"):
-        raise UserError("mpy-cross is missing; install Sealmote's extra: pip install '.[flash]'")
+    require("flash", "mpy_cross")
     import mpy_cross
 
     files = {}

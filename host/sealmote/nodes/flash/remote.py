@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from ...support.errors import UserError
+from ...support.folders import SOURCES
 from .console import Console
 from .ports import Port, check_port
 
@@ -41,6 +42,10 @@ else:
     time.sleep_ms(100)
     reset()
 """
+
+
+def script(name: str) -> str:
+    return (SOURCES / "firmware" / "scripts" / f"{name}.py").read_text()
 
 
 class Unanswered(UserError):
@@ -90,6 +95,10 @@ class Remote:
             f"no MicroPython prompt on {port}; press the board's reset button and try again"
         )
 
+    def call(self, name: str, function: str, *arguments: object, patience_s: float = 60) -> Any:
+        """A function of firmware/scripts/NAME.py."""
+        return self.ask(f"{script(name)}answer({function}(*{arguments!r}))", patience_s)
+
     def ask(self, script: str, patience_s: float = 30) -> Any:
         """Runs a script that is safe to run twice. Returns what it passed to `answer`."""
         found = re.search(f"{_ANSWER} (.*)", self.run(_PREAMBLE + script, patience_s))
@@ -128,15 +137,11 @@ class Remote:
                     return
         raise self._broken()
 
-    def restart(self) -> None:
-        with self.restarted():
-            pass
-
     def resume(self) -> None:
         """Lets a board that we stopped go back to its work, if it still answers."""
         if self._stopped:
-            with suppress(UserError):
-                self.restart()
+            with suppress(UserError), self.restarted():
+                pass
 
     def _mpremote(self, words: list[str], patience_s: float) -> str:
         # mpremote starts with a soft reset, which frees the heap. Ctrl-C has by then made the

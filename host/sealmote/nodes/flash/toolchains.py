@@ -4,11 +4,11 @@ import os
 import platform
 import shutil
 import subprocess
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...support.errors import UserError
+from ...support.files import drafting
 from . import official
 from .checkout import Checkout, pinned_release
 from .dialogue import Dialogue
@@ -54,13 +54,11 @@ class Ready:
         """Returns the folder of its programs."""
         if not self.folder.is_dir():
             archive = self.archive.fetch(dialogue)
-            with tempfile.TemporaryDirectory(dir=archive.parent, prefix=".") as folder:
-                draft = Path(folder, "toolchain")
+            with drafting(self.folder) as draft:
                 draft.mkdir()
                 command = ["tar", "--no-same-owner", "-xzf", str(archive), "-C", str(draft)]
                 if subprocess.run(command, capture_output=True).returncode:
                     raise UserError(f"tar cannot unpack {archive}; make room on that disk")
-                draft.rename(self.folder)
         return self.folder / "xtensa-lx106-elf" / "bin"
 
 

@@ -2,9 +2,9 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
-from importlib import metadata
 from typing import NamedTuple
+
+from sealnode import VERSION
 
 from ...store.latest import Reading
 
@@ -88,7 +88,7 @@ def discovery(topics: Topics, node: str, about: str, silence_s: int) -> str:
     return json.dumps(
         {
             "device": {key: value for key, value in device.items() if value},
-            "origin": {"name": "Sealmote", "sw_version": _version()},
+            "origin": {"name": "Sealmote", "sw_version": VERSION},
             "state_topic": topics.state(node),
             "availability": [{"topic": topics.bridge}, {"topic": topics.status(node)}],
             "availability_mode": "all",
@@ -99,8 +99,3 @@ def discovery(topics: Topics, node: str, about: str, silence_s: int) -> str:
 
 def state(reading: Reading) -> str:
     return json.dumps({each.column: getattr(reading, each.column) for each in _QUANTITIES.values()})
-
-
-@cache
-def _version() -> str:
-    return metadata.version("sealmote")

@@ -22,7 +22,7 @@ OVER_HTTP = CLASSIC | {"transport": "http", "agreement": "ephemeral"}
 def run(home, name, runtime, count, interval_s=0):
     async def node():
         limits = launch.Limits(interval_s, count=count)
-        async with launch.running(home, name, runtime, limits, print) as running:
+        async with launch.running(home, name, runtime, limits, print) as (_, running):
             return await running
 
     return asyncio.run(node())

@@ -42,7 +42,7 @@ def test_an_esp8266_runs_with_its_largest_backlog(home, serve, lab):
 
     async def run():
         limits = launch.Limits(0, count=10)
-        async with launch.running(home, "attic", Runtime.ESP8266, limits, print) as node:
+        async with launch.running(home, "attic", Runtime.ESP8266, limits, print) as (_, node):
             return await node
 
     assert asyncio.run(run())["taken"] == 10

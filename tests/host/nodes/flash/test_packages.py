@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from sealmote.nodes.flash import board, packages
-from sealmote.nodes.flash.remote import Remote
+from sealmote.nodes.flash.remote import Remote, script
 from support import ESP8266
 from support.plugged import Plugged
 
@@ -36,7 +36,7 @@ def swap(fuse):
         return False
     return True
 def files(path):
-    if not tools["_is_folder"](path):
+    if not tools["_mode"](path) & tools["_FOLDER"]:
         return [path[2:]]
     return [file for name in real.listdir(path) for file in files(path + "/" + name)]
 for fuse in range(99):
@@ -45,7 +45,7 @@ for fuse in range(99):
         tools["_remove"](name)
     for name, content in {files!r}.items():
         for at in range(len(name)):
-            if name[at] == "/" and not tools["_exists"](name[:at]):
+            if name[at] == "/" and not tools["_mode"](name[:at]):
                 real.mkdir(name[:at])
         with open(name, "w") as file:
             file.write(content)
@@ -71,10 +71,10 @@ def package(folder, age):
     ],
 )
 def test_a_power_cut_leaves_the_old_package_or_the_new(old):
-    swap = packages.swap_script("lib/pack").removeprefix(board.FILE_TOOLS)
+    swap = 'swap(["pack", "pack.py", "pack.mpy"], "lib/pack", "lib/pack.put")'
     files = old | package("lib/pack.put", "new") | {"lib/other.py": ""}
-    script = CUTS.format(tools=board.FILE_TOOLS, swap=swap, files=files)
-    rows = subprocess.check_output([ESP8266, "-c", script], text=True).splitlines()
+    cuts = CUTS.format(tools=script("files"), swap=swap, files=files)
+    rows = subprocess.check_output([ESP8266, "-c", cuts], text=True).splitlines()
     after_cuts, afterwards = zip(*(row.split(" ", 1) for row in rows), strict=True)
     assert set(after_cuts) == {"old", "new"}
     assert list(after_cuts) == sorted(after_cuts, reverse=True)

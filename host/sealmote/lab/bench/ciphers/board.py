@@ -12,71 +12,7 @@ from .rows import Measurement, row_of
 from .workloads import WORKLOADS, Workload, ad_sizes
 
 _RUNNABLE = ("seal", "panahi", "pereira")
-_PATIENCE_S = 600
-# `_phases` gives each phase's function and arguments. Their results are the known answer's.
-_CHOOSE = """\
-def _phases(library, kind, name, key, nonce, tag_bytes, data, ad):
-    module = __import__(library)
-    if library == "sealcrypto" and kind == "stream":
-        call = module.chacha20 if name == "chacha20" else module.aes_ctr
-        return [("encrypt", call, (key, nonce, data))]
-    if kind == "digest":
-        return [("digest", module.digest, (name, data, key or None))]
-    if kind == "stream":
-        set_up = name, key, nonce
-        return [("init", module.Stream, set_up), ("encrypt", module.Stream(*set_up).xor, (data,))]
-    if kind == "block":
-        make, set_up, inputs = module.Block, (name, key), lambda text: (text,)
-    else:
-        inputs = lambda text: (nonce, text, ad)
-        if library == "lwcrypto":
-            make, set_up = module.AEAD, (name, key, tag_bytes)
-        else:
-            make, set_up = module.AESGCM if name == "aes-gcm" else module.ChaCha20Poly1305, (key,)
-    keyed = make(*set_up)
-    return [
-        ("init", make, set_up),
-        ("encrypt", keyed.encrypt, inputs(data)),
-        ("decrypt", keyed.decrypt, inputs(keyed.encrypt(*inputs(data)))),
-    ]
-def _choose(recipe, wanted, size, ad_size):
-    for phase, call, arguments in _phases(*recipe + (bytes(size), bytes(ad_size))):
-        if phase == wanted:
-            return call, arguments
-"""
-_CHECK = """\
-def _check(recipe, data, ad):
-    import binascii
-    try:
-        phases = _phases(*recipe + (data, ad))
-        found = [(phase, call(*inputs)) for phase, call, inputs in phases if phase != "init"]
-    except ValueError:
-        found = []
-    return {phase: binascii.hexlify(result).decode() for phase, result in found}
-"""
-# A batch grows to 2 ms, which is 2,000 ticks of the clock.
-_TIME = """\
-def _nanoseconds(call, arguments, runs):
-    import gc, time
-    samples, batch = [], 1
-    while len(samples) < runs:
-        gc.collect()
-        started = time.ticks_us()
-        for _ in range(batch):
-            call(*arguments)
-        elapsed = time.ticks_diff(time.ticks_us(), started)
-        if samples or elapsed >= 2000:
-            samples.append(elapsed * 1000 // batch)
-        else:
-            batch *= 2
-    return samples
-def _time(recipe, size, ad_size, runs):
-    try:
-        phases = _phases(*recipe + (bytes(size), bytes(ad_size)))
-        return [(phase, _nanoseconds(call, inputs, runs)) for phase, call, inputs in phases]
-    except MemoryError:
-        return None
-"""
+_SCRIPT, _PATIENCE_S = "bench_ciphers", 600
 
 
 def _recipe(algorithm: Algorithm) -> tuple[object, ...]:
@@ -97,14 +33,9 @@ def _time(board: Board, plan: Plan, workload: Workload, each: Algorithm) -> Iter
     known, recipe = known_answer(each.name), _recipe(each)
     cases = [(n, ad) for n in plan.payloads_of(workload) for ad in ad_sizes(workload, each, n)]
     runs = plan.runs or WORKLOADS[workload].timed_runs
-    timings = [(recipe, each.whole_blocks(size), ad, runs) for size, ad in cases]
-    script = f"""\
-if _check{(recipe, known.plaintext, known.ad)!r} == {_expected(each)!r}:
-    answer([_time(*each) for each in {timings!r}])
-else:
-    answer(None)
-"""
-    results = board.remote.ask(_CHOOSE + _CHECK + _TIME + script, _PATIENCE_S)
+    sizes = [(each.whole_blocks(size), ad) for size, ad in cases]
+    arguments = recipe, (known.plaintext, known.ad, _expected(each)), sizes, runs
+    results = board.remote.call(_SCRIPT, "time_cipher", *arguments, patience_s=_PATIENCE_S)
     if results is None:
         raise UserError(f"the board got {each.name} wrong; flash its firmware again")
     mode = "ecb" if each.kind == "block" else ""
@@ -144,5 +75,5 @@ def measure(wiring: Wiring, plan: Plan, progress: Progress) -> list[Row]:
     with attached(wiring, libraries) as board:
         rows = timed_rows(board, plan, progress)
         sent = [row for row in rows if row["phase"] in ("encrypt", "digest") and not row["absent"]]
-        board.add_energy(_CHOOSE, [(row, _call_of(row)) for row in sent], progress)
+        board.add_energy(_SCRIPT, [(row, _call_of(row)) for row in sent], progress)
     return [dict.fromkeys((sent or rows)[0]) | row for row in rows]

@@ -17,15 +17,6 @@ from .recommend import LEVEL_BITS, ONLY_THE_NODES, Recommendation
 from .rows import as_csv, grouped
 from .workloads import WORKLOADS, Workload
 
-_CREDIT = (
-    "The workloads follow Dinu, Le Corre, Khovratovich, Perrin, Großschädl and Biryukov (2019),"
-    " Triathlon of Lightweight Block Ciphers for the Internet of Things;"
-    " Panahi, Bay\u0131lm\u0131ş,"
-    " Çavuşoğlu and Kaçar (2021), Performance Evaluation of Lightweight Encryption Algorithms for"
-    " IoT-Based Applications; Pereira et al. (2017), Performance Evaluation of Cryptographic"
-    " Algorithms over IoT Platforms and Operating Systems; and Saraiva et al. (2019), PRISEC:"
-    " Comparison of Symmetric Key Algorithms for IoT Devices."
-)
 _COLOURS = {
     "sound": plots.BLUE,
     "limited": plots.GREY,
@@ -139,7 +130,6 @@ def _page(rows: Sequence[Row], recommendations: Sequence[Recommendation], weight
         "A rank compares cost. It says nothing of security.",
         terms=tables.TERMS,
         sections=sections,
-        credit=f"Made by Sealmote {VERSION}. {_CREDIT}",
     )
     if not recommendations:
         return page
@@ -175,4 +165,5 @@ def write(
     rows: Sequence[Row], recommendations: Sequence[Recommendation], weights: Metrics, folder: Path
 ) -> Path:
     data = {"results.json": json.dumps(rows, indent=1) + "\n", "results.csv": as_csv(rows)}
-    return render.write(_page(rows, recommendations, weights), folder, data)
+    page = _page(rows, recommendations, weights)
+    return render.write(page, folder, data, "ciphers.html", version=VERSION)

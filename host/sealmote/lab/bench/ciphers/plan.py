@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from pathlib import Path
 
 from ....support.errors import UserError
+from ....support.extras import require
 from ..targets import HOST, Target
 from .catalogue import LWCRYPTO, Algorithm
 from .workloads import WORKLOADS, Workload
@@ -40,8 +40,7 @@ class Plan:
     def require_packages(self, *, for_page: bool) -> None:
         """Before the run, which may be long. Only figures that vary have an interval."""
         timed = HOST in self.targets or not self.targets
-        needed = ["jinja2", "matplotlib"] if for_page else []
+        if for_page:
+            require("report", "jinja2", "matplotlib")
         if timed or self.runs or "pereira" in self.workloads:
-            needed.append("scipy")
-        if not all(map(find_spec, needed)):
-            raise UserError("intervals and pages need Sealmote's extra: pip install '.[report]'")
+            require("report", "scipy")

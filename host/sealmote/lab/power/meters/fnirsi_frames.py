@@ -12,19 +12,12 @@ _STEPS_PER_UNIT = 100_000  # 10 µV and 10 µA
 Readings = list[tuple[float, float]]  # volts and amperes
 
 
-def _crc_of_byte(crc: int) -> int:
-    for _ in range(8):
-        crc = (crc << 1 ^ (0x39 if crc & 0x80 else 0)) & 0xFF
-    return crc
-
-
-_CRC_TABLE = bytes(map(_crc_of_byte, range(256)))
-
-
 def crc8(data: bytes) -> int:
     crc = 0x42
     for byte in data:
-        crc = _CRC_TABLE[crc ^ byte]
+        crc ^= byte
+        for _ in range(8):
+            crc = (crc << 1 ^ (0x39 if crc & 0x80 else 0)) & 0xFF
     return crc
 
 

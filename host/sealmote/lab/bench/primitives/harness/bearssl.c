@@ -1,4 +1,4 @@
-// The jobs, by BearSSL. peers.py chooses the implementations that the macros name.
+// The jobs, by BearSSL. variants.csv chooses the implementations that the macros name.
 #include <string.h>
 
 #include "bearssl.h"

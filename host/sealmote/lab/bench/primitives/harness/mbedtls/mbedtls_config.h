@@ -8,7 +8,7 @@
 #define MBEDTLS_CHACHAPOLY_C
 #define MBEDTLS_CIPHER_MODE_CTR
 #define MBEDTLS_ECP_C
-#ifndef MBEDTLS_ECP_DP_SECP521R1_ENABLED // one curve a build, as peers.py chooses
+#ifndef MBEDTLS_ECP_DP_SECP521R1_ENABLED // one curve a build, as variants.csv chooses
 #define MBEDTLS_ECP_DP_CURVE25519_ENABLED 1
 #endif
 #define MBEDTLS_ECP_NIST_OPTIM

@@ -1,22 +1,14 @@
-"""The options and the output that commands share."""
+"""The options that commands share, and the ways to declare one."""
 
-import json
 import math
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-from rich.console import Console
 
 from ..home.folder import Home
 from ..home.settings import ServeSettings
 from ..support import checked_toml
-
-# Markup is off, so that text from users and nodes stays text. A pipe has no width to wrap at.
-console = Console(markup=False, highlight=False, width=None if sys.stdout.isatty() else 200)
 
 
 def argument(metavar: str, help_text: str) -> Any:
@@ -60,21 +52,3 @@ def serve_settings(
     options = {"listen": listen, "http_port": http_port, "mqtt_port": mqtt_port}
     typed = {key: value for key, value in options.items() if value is not None}
     return checked_toml.check(ServeSettings, home.settings().serve.model_dump() | typed, "options")
-
-
-def home_flag(home: Path) -> str:
-    """For the end of a command that is suggested."""
-    quote = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    return "" if home == HERE else " " + quote(["--home", str(home)])
-
-
-def print_json(value: object, *, one_line: bool = False) -> None:
-    print(json.dumps(value, indent=None if one_line else 2), flush=True)
-
-
-def print_result(as_json: bool, result: object, *lines: object) -> None:
-    """The result for a script, or else the lines for a person."""
-    if as_json:
-        print_json(result)
-    else:
-        print(*lines, sep="\n")
