@@ -2,8 +2,7 @@
 
 import time
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from typing import Any
 
 

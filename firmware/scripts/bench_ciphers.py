@@ -4,8 +4,7 @@ import binascii
 import gc
 import time
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from typing import Any
 
 

@@ -7,8 +7,7 @@ import time
 
 import sealcrypto
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from typing import Any
 
 
