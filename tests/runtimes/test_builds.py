@@ -24,7 +24,7 @@ def test_the_node_and_umqtt_are_frozen_but_not_what_only_cpython_uses(runtime, t
     frozen = {name for name in listed if "/" in name}
     node = {f"sealnode/{path.relative_to(NODE).with_suffix('')}" for path in NODE.rglob("*.py")}
     cpython_only = {"sealnode/boards/cpython", "sealnode/boards/linux_i2c", "sealnode/links/paho"}
-    cpython_only.add("sealnode/packing")
+    cpython_only |= {"sealnode/packing", "sealnode/settings_types"}
     assert frozen == node - cpython_only | {"umqtt/simple"}
 
 

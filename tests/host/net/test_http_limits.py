@@ -12,7 +12,7 @@ from sealmote.net.broker import own_broker
 from sealnode.links.http import request_head
 
 PLACES = 16
-PING = b"GET /ping HTTP/1.1\r\nHost: gateway\r\n\r\n"
+PING = b"GET /ping/1 HTTP/1.1\r\nHost: gateway\r\n\r\n"
 UNANSWERED = request_head("attic", "gateway", 30) + b"\x13" * 30
 
 
@@ -52,7 +52,7 @@ async def serving():
     callers, sock = [], socket.create_server(("127.0.0.1", 0))
     async with (
         own_broker("127.0.0.1", 0) as broker,
-        gateway.Gateway(broker, "home").serving(sock, [web.get("/ping", pong)]),
+        gateway.Gateway(broker, "home").serving(sock, pong),
     ):
         try:
             yield call

@@ -104,7 +104,7 @@ def test_what_only_a_board_cannot_use_does_not_stop_the_home(tmp_path):
 
 @pytest.mark.parametrize("build", [False, True])
 def test_a_dry_run_names_each_chips_firmware_and_tools(dry_run, monkeypatch, build):
-    monkeypatch.setattr(images, "needs", lambda board, _, built: [f"{board} {built}"])
+    monkeypatch.setattr(images, "needs", lambda board, _, built, extras: [f"{board} {built}"])
     _, planned = dry_run(HERE + "[nodes.attic]\nbacklog = 2000", build=build)
     assert list(planned["needs"]) == ["ESP32", "ESP32-S3", "ESP32-C3"]
     firmware, tools = planned["needs"]["ESP32-C3"]
