@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..support.errors import UserError
-from . import about, experiments, radio_use
+from . import about, experiments, latest
 from .measured import Experiment, Gap, Group, Messages, Run, Source, Span, Window
 
 _CHUNK_ROWS = 50_000
@@ -183,7 +183,7 @@ def _runs(db: sqlite3.Connection, span: Span | None) -> tuple[list[Run], list[Ga
 def _last_heard(db: sqlite3.Connection, run_id: int) -> int | None:
     """Bisects, since messages are in the order of their runs and have no index on them."""
     query = "SELECT run_id, received_at FROM messages WHERE id >= ? ORDER BY id LIMIT 1"
-    ids = range(1, radio_use.latest_message(db) + 1)
+    ids = range(1, latest.last_message(db) + 1)
     last = bisect_right(ids, run_id, key=lambda at: db.execute(query, (at,)).fetchone()[0])
     found = db.execute(query, (last,)).fetchone()
     return found[1] if found and found[0] == run_id else None
