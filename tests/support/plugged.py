@@ -86,7 +86,7 @@ class Watching:
     def read(self):
         time.sleep(0.005)
         at, sent = wall_clock_us(), self._board.received
-        busy = sent.rfind(b"_busy(") > sent.rfind(b"_idle(")
+        busy = sent.rfind(b"busy(") > sent.rfind(b"idle(")
         return [Samples.of([(at, 5.0, 0.09 if busy else 0.07)])]
 
     def close(self):
