@@ -19,9 +19,10 @@ needs.conformance := $(needs.runtimes) riscv
 needs.constant-time := $(needs.conformance) valgrind
 needs.bench-record := $(needs.conformance) bench
 needs.ciphers := compiler xtensa riscv bench
+needs.fuzz := $(needs.node-runtimes) fuzzer
 needs.dashboard-picture := $(needs.demo) browser
 $(foreach goal,heap node-cost soak system-memory,$(eval needs.$(goal) := broker $(needs.runtimes)))
-$(foreach goal,flood home-assistant-check load,$(eval needs.$(goal) := broker))
+$(foreach goal,flood home-assistant-check load beside-release,$(eval needs.$(goal) := broker))
 
 setup: .venv/installed ## install the system and Python packages of every target
 

@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 
 from sealmote.home.folder import Home
 from support.commands import Serve
+from support.past import Clocks
+from support.wired import WiredObserver
 
 settings.register_profile(
     "seeded",
@@ -38,6 +40,18 @@ def stack():
     """Whatever is entered here ends with the test."""
     with ExitStack() as exits:
         yield exits
+
+
+@pytest.fixture
+def clocks(monkeypatch):
+    """The host's clocks, in this process. They stand still until the test moves them."""
+    monkeypatch.setattr("sealmote.support.clocks.time", stand_in := Clocks())
+    return stand_in
+
+
+@pytest.fixture
+def observer(home, stack):
+    return stack.enter_context(WiredObserver(home))
 
 
 @pytest.fixture

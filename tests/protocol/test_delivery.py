@@ -15,12 +15,6 @@ from sealnode.protocol import frames
 from sealnode.protocol.frames import Rejected
 from support.wired import SUITES, PoorBoard, WiredObserver, watch_nonces
 
-
-@pytest.fixture
-def observer(home, stack):
-    return stack.enter_context(WiredObserver(home))
-
-
 STEPS = ["take"] * 4 + ["exchange"] * 4 + ["send", "up", "down"] * 3 + ["node", "observer"]
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from sealnode.protocol import frames, noise, receiver
 from sealnode.protocol.frames import HEADER_BYTES, TAG_BYTES, Rejected
-from support.wired import SUITES, WiredObserver
+from support.wired import SUITES
 
 STEPS = 400
 
@@ -132,11 +132,6 @@ class FaultyGateway:
     def check_released(self, node):
         for seq in range(node.backlog.first):
             assert (node.name, node.counters.boot, seq) in self.stored, "released, and not stored"
-
-
-@pytest.fixture
-def observer(home, stack):
-    return stack.enter_context(WiredObserver(home))
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -12,12 +12,7 @@ from sealmote.observer.core import Arrival
 from sealnode.protocol import frames, noise, records
 from sealnode.protocol.contents import Contents
 from sealnode.protocol.frames import Rejected
-from support.wired import SUITES, WiredNode, WiredObserver
-
-
-@pytest.fixture
-def observer(home, stack):
-    return stack.enter_context(WiredObserver(home))
+from support.wired import SUITES, WiredNode
 
 
 @pytest.fixture
@@ -158,6 +153,7 @@ def test_frames_of_the_last_session_count_if_no_new_one_follows(observer, live):
 
 
 def test_frames_do_not_carry_over_to_another_name_even_with_its_key(home, observer, live):
+    home.add_node("cellar", {})
     home.key_file("attic").save(home.key_path("cellar"))
     assert observer.answer("cellar", live.hello) is None
     assert observer.answer("cellar", live.data) is None
@@ -247,5 +243,5 @@ def test_any_contents_are_read_or_called_malformed(values):
     "text", [b'{"a":NaN}', b'{"a":1e999}', b'{"a":[]}', b"[]", b'{"a":"\\ud800"}']
 )
 def test_a_description_holds_only_plain_values(text):
-    with pytest.raises(Rejected, match="malformed"):
-        Contents(records.pack(records.ABOUT, text))
+    contents = Contents(records.pack(records.ABOUT, text))
+    assert (contents.about, contents.skipped) == (None, True)

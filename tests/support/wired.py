@@ -89,7 +89,7 @@ class WiredObserver:
     def _start(self):
         self.store = Writer(self.home.store_file, 0, "test", "openssl", "none")
         self.observer = Observer(
-            self.home, self.store, "sealmote", lambda _, f: self.replies.append(f)
+            self.home, self.store, "sealmote", lambda sent: self.replies.extend(f for _, f in sent)
         )
 
     def restart(self):

@@ -7,7 +7,10 @@ from . import records
 from .frames import Rejected
 
 if False:
-    from typing import Any
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    Part = TypeVar("Part")
 
     # Age in ms, 0.01 degC, 0.001 %RH, 0.1 Pa
     Reading = tuple[int | None, int | None, int | None, int | None]
@@ -30,6 +33,26 @@ def _reading(value: bytes, at: int) -> "Reading":
     )
 
 
+def _key_times(value: bytes) -> "tuple[int, int | None]":
+    """Microseconds on the curve, and in the whole handshake."""
+    key_us, whole_us = records.fields(records.KEY_TIMES_FIELDS, value)
+    return key_us, _or_none(whole_us, 0xFFFFFFFF)
+
+
+def _exchange_times(value: bytes) -> "tuple[int, int, int, int, int | None]":
+    """Of an earlier frame: the low bytes of its session and counter, sent at, round, sealing."""
+    times = records.fields(records.EXCHANGE_TIMES_FIELDS, value)
+    return times[0], times[1], times[2], times[3], _or_none(times[4], 0xFFFF)
+
+
+def _health(value: bytes) -> "tuple[int | None, ...]":
+    """Taken, dropped, held, free heap in bytes, signal in dBm, and the system's free bytes."""
+    taken, dropped, held, heap, signal = records.fields(records.HEALTH_FIELDS, value)
+    more = value[struct.calcsize(records.HEALTH_FIELDS) :]
+    system = _or_none(struct.unpack_from(">I", more)[0], 0xFFFFFFFF) if len(more) >= 4 else None
+    return taken, dropped, held, _or_none(heap, 0xFFFFFFFF), _or_none(signal, -128), system
+
+
 def _about(value: bytes) -> "dict[str, Any]":
     """Only what every reader of the store can take: printable text, integers and booleans."""
     try:
@@ -46,7 +69,7 @@ def _about(value: bytes) -> "dict[str, Any]":
 
 
 class Contents:
-    """Each part that the frame lacks is None. Raises Rejected for a record that makes no sense."""
+    """Each part that the frame lacks is None. Raises Rejected for readings that make no sense."""
 
     def __init__(self, plaintext: bytes) -> None:
         found = records.split(plaintext)
@@ -63,34 +86,22 @@ class Contents:
                 _reading(value, at) for at in range(4, len(value), records.READING_BYTES)
             ]
 
-        # Time on the curve, and in the whole handshake
-        self.key_times: tuple[int, int | None] | None = None
-        if records.KEY_TIMES in found:
-            key_us, whole_us = records.fields(records.KEY_TIMES_FIELDS, found[records.KEY_TIMES])
-            self.key_times = key_us, _or_none(whole_us, 0xFFFFFFFF)
-
-        # Of an earlier frame: the low bytes of its session and counter, sent at, round, sealing
-        self.exchange_times: tuple[int, int, int, int, int | None] | None = None
-        if records.EXCHANGE_TIMES in found:
-            times = records.fields(records.EXCHANGE_TIMES_FIELDS, found[records.EXCHANGE_TIMES])
-            self.exchange_times = times[0], times[1], times[2], times[3], _or_none(times[4], 0xFFFF)
-
-        # Taken, dropped, held, free heap in bytes, signal in dBm
-        self.health: tuple[int, int, int, int | None, int | None] | None = None
-        self.free_system_bytes: int | None = None
-        if records.HEALTH in found:
-            taken, dropped, held, heap, signal = records.fields(
-                records.HEALTH_FIELDS, found[records.HEALTH]
-            )
-            self.health = taken, dropped, held, _or_none(heap, 0xFFFFFFFF), _or_none(signal, -128)
-            more = found[records.HEALTH][struct.calcsize(records.HEALTH_FIELDS) :]
-            if len(more) >= 4:
-                self.free_system_bytes = _or_none(struct.unpack_from(">I", more)[0], 0xFFFFFFFF)
-
-        self.about: dict[str, Any] | None = None
-        if records.ABOUT in found:
-            self.about = _about(found[records.ABOUT])
+        # A record that only describes or times the node is skipped, so that it holds up no reading.
+        self.skipped = False
+        self.key_times = self._optional(_key_times, found.get(records.KEY_TIMES))
+        self.exchange_times = self._optional(_exchange_times, found.get(records.EXCHANGE_TIMES))
+        self.about = self._optional(_about, found.get(records.ABOUT))
+        health = self._optional(_health, found.get(records.HEALTH))
+        self.health = health[:5] if health else None
+        self.free_system_bytes = health[5] if health else None
 
         self.started: str | None = None
         if records.STARTED in found:
             self.started = "".join(chr(c) if 32 <= c < 127 else "?" for c in found[records.STARTED])
+
+    def _optional(self, read: "Callable[[bytes], Part]", value: "bytes | None") -> "Part | None":
+        try:
+            return None if value is None else read(value)
+        except Rejected:
+            self.skipped = True
+            return None

@@ -15,6 +15,9 @@ if False:
     from .sender import Cipher, Sources
 
 _SESSION_MS = const(7_200_000)  # twice the age at which a node renews its session
+# An old HELLO is answered when so many have come, this far apart. Our node's come at 0, 2 and 6 s.
+_INSISTENT = const(3)
+_APART_MS = const(1_500)
 
 
 class Session:
@@ -74,6 +77,11 @@ class Receiver:
 
     `newest` is the number of the last session that went live, or -1. It outlives a restart in the
     store, while keys do not. With no key it takes only `plain`, where nothing is a replay.
+
+    A HELLO with an old number is a replay, or comes from a node whose counters went back. Only the
+    node can go on to seal a DATA, since our half of each handshake is new. So one that is repeated
+    while no session delivers is answered, in a place of its own where it displaces nothing.
+    `warning` is set, for the caller to take, when that has happened or could not.
     """
 
     def __init__(self, name: str, key: "bytes | None", newest: int, sources: "Sources") -> None:
@@ -83,15 +91,19 @@ class Receiver:
         self.newest = newest
         self._pending: Session | None = None
         self._live: Session | None = None
+        self._behind: Session | None = None
+        self._refused: list[tuple[bytes, int, int]] = []  # old HELLOs, when, and deliveries by then
+        self._deliveries = 0
+        self.warning = ""
 
     def consume_hello(self, frame: bytes, now_ms: int, knows: "Callable[[int], bool]") -> bytes:
         """Returns the WELCOME. `knows(boot)` says whether that boot has described itself."""
         kind, number, suite = frames.parse(frame)
         if kind != frames.HELLO:
             raise Rejected("wrong_type")
-        pending = self._pending
-        if pending and frame == pending.hello:
-            return pending.welcome
+        for begun in self._pending, self._behind:
+            if begun and frame == begun.hello:
+                return begun.welcome
         handshake: Handshake | NoHandshake
         if self._key:
             prologue = frames.prologue(frame, self._name)
@@ -101,7 +113,8 @@ class Receiver:
         else:
             handshake = NoHandshake()
         payload = handshake.read_first(frame[HEADER_BYTES:])
-        if self._key and number <= (pending.number if pending else self.newest):
+        is_old = self._key and number <= (self._pending.number if self._pending else self.newest)
+        if is_old and not self._is_insistent(frame, now_ms):
             raise Rejected("replayed")
         session = Session(number, suite, payload, now_ms)
         welcome = frames.reply_header(frame) + handshake.write_second(
@@ -109,31 +122,61 @@ class Receiver:
             b"" if knows(session.boot) else records.pack(records.WANT_ABOUT, b""),
         )
         session.establish(handshake, frame, welcome)
-        self._pending = session
+        if is_old:
+            self._behind = session
+        else:
+            self._pending = session
         return welcome
 
     def consume_data(self, frame: bytes) -> Delivery:
         kind, number, counter = frames.parse(frame)
         if kind != frames.DATA:
             raise Rejected("wrong_type")
-        session = self._pending if self._pending and self._pending.number == number else self._live
-        if not session or session.number != number:
-            raise Rejected("unknown_session")
-        header, sealed = frame[:HEADER_BYTES], frame[HEADER_BYTES:]
-        began_us = self._sources.ticks_us()
-        plaintext = session.up.open(counter, header, sealed)
-        opening_us = (self._sources.ticks_us() - began_us) & 0x3FFFFFFF
+        header, sealed, cause = frame[:HEADER_BYTES], frame[HEADER_BYTES:], "unknown_session"
+        for session in self._pending, self._live, self._behind:
+            if session and session.number == number:
+                began_us = self._sources.ticks_us()
+                try:
+                    plaintext = session.up.open(counter, header, sealed)
+                except Rejected as rejection:  # a node that went back may reuse the live number
+                    cause = rejection.args[0]
+                    continue
+                opening_us = (self._sources.ticks_us() - began_us) & 0x3FFFFFFF
+                return self._accept(session, counter, plaintext, opening_us)
+        raise Rejected(cause)
+
+    def expire(self, now_ms: int) -> None:
+        """Forgets the keys of a node that has gone quiet, so that they cannot be stolen later."""
+        self._pending, self._live, self._behind = (
+            session if session and now_ms - session.began_ms <= _SESSION_MS else None
+            for session in (self._pending, self._live, self._behind)
+        )
+
+    def _accept(
+        self, session: Session, counter: int, plaintext: bytes, opening_us: int
+    ) -> Delivery:
         if counter <= session.counter:
             raise Rejected("replayed")
         delivery = Delivery(session, counter, plaintext, opening_us)
         session.counter = counter
-        if session is self._pending:
-            self._live, self._pending, self.newest = session, None, number
+        self._deliveries += 1
+        if session is not self._live:
+            if session is self._behind and session.number <= self.newest:
+                self.warning = "went_back"
+            self._live, self.newest = session, session.number
+            self._pending = self._behind = None
         return delivery
 
-    def expire(self, now_ms: int) -> None:
-        """Forgets the keys of a node that has gone quiet, so that they cannot be stolen later."""
-        if self._pending and now_ms - self._pending.began_ms > _SESSION_MS:
-            self._pending = None
-        if self._live and now_ms - self._live.began_ms > _SESSION_MS:
-            self._live = None
+    def _is_insistent(self, hello: bytes, now_ms: int) -> bool:
+        refused = self._refused
+        if refused and now_ms - refused[-1][1] < _APART_MS:
+            return False
+        refused.append((hello, now_ms, self._deliveries))
+        del refused[:-_INSISTENT]
+        if len(refused) < _INSISTENT:
+            return False
+        if refused[0][2] == self._deliveries:
+            return True
+        if all(each[0] == hello for each in refused):
+            self.warning = "doubled"
+        return False

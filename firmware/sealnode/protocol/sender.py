@@ -140,6 +140,13 @@ class Sender:
         settings, board = self._settings, self._board
         self._session = session = self._counters.next_session()
         self._began_ms, self._began_us = now_ms, board.ticks_us()
+        description = pack(
+            records.SESSION_FIELDS,
+            self._counters.boot,
+            frames.TRANSPORTS.index(settings["transport"]),
+            frames.AGREEMENTS.index(settings["agreement"]),
+        )
+        payload = records.pack(records.SESSION, description) + settings.get("hello_records", b"")
         handshake: Handshake | NoHandshake
         if self._sealed:
             curve = frames.CURVES.index(settings["curve"])
@@ -148,21 +155,16 @@ class Sender:
             prologue = frames.prologue(header, settings["name"])
             handshake = Handshake(suite, settings["key"], prologue, board.ticks_us)
             # An ESP's random source is weak while its radio is off. The secret seed and a header
-            # that never repeats keep this key fresh even if the source gives a constant.
+            # that never repeats keep this key fresh even if the source gives a constant. On a
+            # restored board the header does repeat, so the payload and the microsecond go in too.
+            noise = board.random(32) + pack(">I", self._began_us)
             length = handshake.private_bytes
-            private = hkdf_sha256(settings["seed"], board.random(32), header, length)
+            private = hkdf_sha256(settings["seed"], noise, header + payload, length)
         else:
             from . import plain
 
             header = pack(HEADER, frames.HELLO, session, 0)
             handshake, private = plain.NoHandshake(), b""
-        description = pack(
-            records.SESSION_FIELDS,
-            self._counters.boot,
-            frames.TRANSPORTS.index(settings["transport"]),
-            frames.AGREEMENTS.index(settings["agreement"]),
-        )
-        payload = records.pack(records.SESSION, description) + settings.get("hello_records", b"")
         self._hello = header + handshake.write_first(private, payload)
         self._handshake = handshake
         self._hello_wait_ms = _FIRST_WAIT_MS

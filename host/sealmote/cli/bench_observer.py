@@ -42,6 +42,10 @@ def rows(result: dict[str, Any]) -> list[tuple[str, str]]:
     def percentiles(name: str) -> str:
         return figures(f"{name}_p50_us", f"{name}_p99_us", places=1, scale=1e-3)
 
+    def each(key: str, count: str) -> str:
+        return tables.number(result[key] / result[count] if result[key] and result[count] else None)
+
+    written = (each(f"{kind}_bytes_per_s", "readings_per_s") for kind in ("handed", "written"))
     return [
         ("nodes", figures("nodes")),
         ("steady load, s", f"{result['seconds']:g}"),
@@ -55,8 +59,10 @@ def rows(result: dict[str, Any]) -> list[tuple[str, str]]:
         ("wait for an ACK p50 / p99, ms", percentiles("ack_wait")),
         ("serve / busiest thread, % of a core", figures("serve_cpu_pct", "busiest_thread_cpu_pct")),
         ("broker / generator, % of a core", figures("broker_cpu_pct", "generator_cpu_pct")),
+        ("serve's CPU for a frame, us", each("serve_cpu_us_per_s", "frames_per_s")),
         ("serve's peak memory, MB", figures("serve_peak_bytes", scale=1e-6)),
         ("written to disk, MB a second", figures("written_bytes_per_s", places=1, scale=1e-6)),
+        ("bytes for a reading, as written / in whole blocks", " / ".join(written)),
         ("all heard after starting at once, s", figures("start_s", places=1)),
         ("all back after serve restarts, s", figures("back_s", places=1)),
     ]

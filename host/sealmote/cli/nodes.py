@@ -11,6 +11,7 @@ from ..home.overview import overview
 from ..home.runtimes import Runtime
 from ..home.settings import Agreement, Cipher, Curve, Profile, Transport
 from ..nodes import exporting, launch
+from ..store.key_states import WARNINGS
 from ..support.logs import start_logging
 from . import tables
 from .options import HERE, HomeOption, JsonOption, argument, choice, option, seconds, switch
@@ -78,6 +79,8 @@ def list_nodes(home: HomeOption = HERE, as_json: JsonOption = False) -> None:
     for node in found["nodes"]:
         if (node["started"] or "").startswith(("crash", "watchdog")):
             print(f"{node['node']} last restarted after: {node['started']}")
+        if node["counters"]:
+            print(f"{node['node']}: {WARNINGS[node['counters']]}")
     for node in [*found["nodes"], {"node": "strangers", "rejected": found["rejected"]}]:
         if causes := ", ".join(f"{count} {cause}" for cause, count in node["rejected"].items()):
             print(f"Rejected from {node['node']}: {causes}")

@@ -100,6 +100,8 @@ def _state(node: Row) -> str:
         return str(node["state"])
     if node["sensor"] == "missing" and not node["silent"]:
         return "no sensor"
+    if node["sensor_fault"] and not node["silent"]:
+        return "sensor fault"
     if node["last_contact_at"] is None:
         return "never seen"
     age_s = max(time.time() - node["last_contact_at"] / 1e6, 0)

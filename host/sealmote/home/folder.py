@@ -9,9 +9,10 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from ..store import database
+from ..store.key_states import KeyStates
 from ..support import checked_toml
 from ..support.errors import UserError
-from ..support.files import locked, write_private
+from ..support.files import locked, make_folder, write_private
 from .keys import Key, KeyFile
 from .settings import NodeSettings, Secrets, ServeSettings, Settings, checked_node_name
 
@@ -37,7 +38,7 @@ class Home:
         if home.settings_file.exists():
             raise UserError(f"{folder} is a home already; enrol a node with `sealmote node add`")
         folder.mkdir(parents=True, exist_ok=True)
-        home.keys_folder.mkdir(mode=0o700, exist_ok=True)
+        make_folder(home.keys_folder, 0o700)
         with (folder / ".gitignore").open("a") as ignored:
             if ignored.tell():  # its last line may have no end
                 ignored.write("\n")
@@ -101,6 +102,10 @@ class Home:
             return key_file.keys[-1]
         return KeyFile(max(key_file.generation, seen)).replaced().keys[0]
 
+    def has_heard(self, name: str, key: Key) -> bool:
+        with database.reading(self.store_file) as db:
+            return KeyStates(db).newest_session(name, key.generation, key.id) >= 0
+
     def add_node(self, name: str, choices: Mapping[str, object]) -> NodeSettings:
         """Gives a node its first key. Choices that the settings already hold for it stand."""
         with self.editing():
@@ -111,7 +116,7 @@ class Home:
             text = checked_toml.updated(self.settings_file, "nodes", name, choices)
             node = checked_toml.check(Settings, tomllib.loads(text), "options").nodes[name]
             write_private(self.settings_file, text)
-            self.keys_folder.mkdir(mode=0o700, exist_ok=True)
+            make_folder(self.keys_folder, 0o700)
             if not key_file.keys:
                 key_file.replaced().save(self.key_path(name))
         return node
@@ -132,7 +137,7 @@ class Home:
 
     @contextmanager
     def announcing(self, serving: ServeSettings) -> Iterator[None]:
-        self._run_folder.mkdir(exist_ok=True)
+        make_folder(self._run_folder)
         write_private(self._serving_file, json.dumps(serving.model_dump()))
         try:
             yield

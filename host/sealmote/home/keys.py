@@ -1,8 +1,10 @@
 """A node's key file, keys/NAME.json."""
 
+import hmac
 import json
 import secrets
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from ..support.errors import UserError
@@ -24,6 +26,11 @@ class Key:
     generation: int
     secret: bytes = field(repr=False)
     holder: str = field(default="", compare=False)
+
+    @cached_property
+    def id(self) -> str:
+        """Names it in the store, and tells nothing of it."""
+        return hmac.digest(self.secret, b"sealmote key id", "sha256")[:8].hex()
 
 
 @dataclass(frozen=True)

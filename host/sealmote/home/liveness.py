@@ -2,9 +2,9 @@
 
 import logging
 from collections import defaultdict
-from dataclasses import dataclass
 
 from ..store import database
+from ..support.clocks import stopwatch_us
 from .folder import Home
 from .overview import Overview
 
@@ -12,42 +12,33 @@ _log = logging.getLogger(__name__)
 _MOST_NAMED = 8
 
 
-@dataclass
-class _Node:
-    contact_at: int | None
-    heard_s: float
-    silent: bool = False
-
-
 class LivenessLog:
-    """Silence is timed by the caller's steady clock, so setting the date silences nobody."""
+    """Each node gets its usual time to be heard after this starts."""
 
     def __init__(self, home: Home) -> None:
         self._store_file, self._overview = home.store_file, Overview(home)
-        self._nodes: dict[str, _Node] | None = None
+        self._began_us = stopwatch_us()
+        self._enrolled: list[str] | None = None
+        self._silent: dict[str, int] = {}  # when each was last heard, by the stopwatch
 
-    def check(self, now_s: float) -> None:
+    def check(self) -> None:
         with database.reading(self._store_file) as db:
             views = self._overview.read(db)
         enrolled = {name: view for name, view in views.items() if view.key_state == "enrolled"}
-        before, self._nodes = self._nodes, {}
-        if before is not None:
-            if added := [name for name in enrolled if name not in before]:
+        if self._enrolled is not None:
+            if added := sorted(enrolled.keys() - self._enrolled):
                 _log.info("%s enrolled", _listed(added))
-            if removed := [name for name in before if name not in enrolled]:
+            if removed := [name for name in self._enrolled if name not in enrolled]:
                 _log.info("%s revoked or removed", _listed(removed))
-        fallen, returned = [], defaultdict(list)
+        self._enrolled, were_silent, self._silent = list(enrolled), self._silent, {}
+        returned = defaultdict(list)
         for name, view in enrolled.items():
-            contact_at = view.status.last_contact_at
-            node = self._nodes[name] = (before or {}).get(name) or _Node(contact_at, now_s)
-            if contact_at != node.contact_at:
-                if node.silent:
-                    returned[round((now_s - node.heard_s) / 60)].append(name)
-                self._nodes[name] = _Node(contact_at, now_s)
-            elif contact_at and not node.silent and now_s - node.heard_s > view.silent_after_s:
-                node.silent = True
-                fallen.append(name)
-        if fallen:
+            heard_us = view.status.heard_us or 0
+            if view.is_silent(self._began_us):
+                self._silent[name] = heard_us
+            elif name in were_silent and heard_us > were_silent[name]:
+                returned[round((heard_us - were_silent[name]) / 60e6)].append(name)
+        if fallen := [name for name in self._silent if name not in were_silent]:
             _log.warning("%s fell silent; check power and Wi-Fi", _listed(fallen))
         for minutes, names in returned.items():
             _log.info("%s returned after %d min", _listed(names), minutes)

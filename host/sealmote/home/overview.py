@@ -1,12 +1,11 @@
 """Each node's settings beside what the store knows of it."""
 
-import dataclasses
 import sqlite3
 from typing import Any, NamedTuple
 
-from ..store import database, latest
-from ..store.status import NodeStatus, Statuses
-from ..support.clocks import wall_clock_us
+from ..store import database
+from ..store.status import NodeStatus, node_statuses
+from ..support.clocks import stopwatch_us
 from . import silence
 from .folder import Home
 from .settings import NodeSettings
@@ -24,10 +23,12 @@ class NodeView(NamedTuple):
         least_s = silence.HEALTH_INTERVAL_S if self.status.sensor == "missing" else 0
         return silence.silent_after_s(self.settings, max(self.interval_s, least_s))
 
-    def is_silent(self, now: int) -> bool:
-        heard_at = self.status.last_contact_at
-        expected = self.key_state == "enrolled"
-        return bool(expected and heard_at and now - heard_at > self.silent_after_s * 1e6)
+    def is_silent(self, since_us: int | None = None) -> bool:
+        """`since_us` is by the stopwatch. No silence before it counts."""
+        heard_us = self.status.heard_us
+        if heard_us is None or self.key_state != "enrolled":
+            return False
+        return stopwatch_us() - max(heard_us, since_us or heard_us) > self.silent_after_s * 1e6
 
 
 class Overview:
@@ -35,33 +36,33 @@ class Overview:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self.watcher, self.follower = HomeWatcher(home), Statuses()
+        self.watcher = HomeWatcher(home)
         self.statuses: dict[str, NodeStatus] = {}
         self.nodes: dict[str, NodeView] = {}
 
     def read(self, db: sqlite3.Connection) -> dict[str, NodeView]:
         self.watcher.read()
-        self.statuses, self.nodes = self.follower.read(db), {}
+        self.statuses, self.nodes = node_statuses(db), {}
         for name, settings in sorted(self.watcher.settings.value.nodes.items()):
-            gaps_s = latest.gaps_s(db, self.follower.last_messages.get(name))
+            status = self.statuses.get(name) or NodeStatus()
             self.nodes[name] = NodeView(
                 settings,
                 self.watcher.key_state(name),
-                self.statuses.get(name) or NodeStatus(),
-                silence.real_interval_s(self._home, name, settings, gaps_s),
+                status,
+                silence.real_interval_s(self._home, name, settings, status.gaps_s),
             )
         return self.nodes
 
 
 def overview(home: Home) -> dict[str, Any]:
     """`rejected` counts, by cause, the frames that belong to no listed node."""
-    found, now = Overview(home), wall_clock_us()
+    found = Overview(home)
     with database.reading(home.store_file) as db:
         nodes = [
             {"node": name, "state": node.key_state}
             | node.settings.model_dump(mode="json")
-            | dataclasses.asdict(node.status)
-            | {"silent": node.is_silent(now), "silent_after_s": node.silent_after_s}
+            | node.status.shown()
+            | {"silent": node.is_silent(), "silent_after_s": node.silent_after_s}
             for name, node in found.read(db).items()
         ]
     return {"nodes": nodes, "rejected": found.statuses.get("", NodeStatus()).rejected}

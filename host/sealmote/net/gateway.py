@@ -68,7 +68,7 @@ class Gateway:
                 del self._waiting[awaited]
 
     def _on_reply(self, node: str, frame: bytes) -> None:
-        # Most replies are to MQTT nodes, and anyone can send more: those never reach the loop.
+        # Anyone can send replies that nobody awaits, and those never reach the loop.
         awaited = (node, frame[: frames.HEADER_BYTES]) in self._waiting
         if awaited and len(frame) <= frames.MAX_OTHER_BYTES:
             self._loop.call_soon_threadsafe(self._answer, node, frame)

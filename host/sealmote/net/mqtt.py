@@ -7,10 +7,10 @@ import ssl
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, TypeVar
 
 from paho.mqtt.client import Client, MQTTMessage, MQTTMessageInfo
 from paho.mqtt.enums import CallbackAPIVersion
@@ -22,6 +22,7 @@ from sealnode.links.paho import CappedClient, send_at_once
 from ..home.folder import Home
 from ..home.settings import BrokerSettings, HomeAssistantSettings
 from ..support.errors import UserError
+from .bulk_client import BulkClient, publish_packet
 
 _log = logging.getLogger(__name__)
 _paho_log = logging.getLogger("paho")
@@ -30,6 +31,8 @@ _paho_log.addFilter(lambda record: "exception" in str(record.msg))
 _KEEPALIVE_S = 30
 _FIRST_ANSWER_S = 10
 _MOST_UNSENT = 4096  # frames; paho sets no limit at QoS 0
+_MOST_FOLLOWED = 8192  # nodes; twice the gateway's connections
+_C = TypeVar("_C", bound=Client)
 
 
 @dataclass(frozen=True)
@@ -63,8 +66,12 @@ class Broker:
 
 def new_client(broker: Broker, role: str) -> Client:
     """Not yet connected. With TLS it verifies the broker's certificate and name."""
+    return _new(CappedClient, broker, role)
+
+
+def _new(kind: type[_C], broker: Broker, role: str) -> _C:
     # An underscore is in no node's name, so no node's client id can be the same.
-    client = CappedClient(CallbackAPIVersion.VERSION2, f"{role}_{secrets.token_hex(6)}")
+    client = kind(CallbackAPIVersion.VERSION2, f"{role}_{secrets.token_hex(6)}")
     client.username_pw_set(broker.username, broker.password)
     if broker.tls:
         client.tls_set_context(_tls_context(broker.ca_file))
@@ -99,7 +106,9 @@ def _tls_context(ca_file: Path | None) -> ssl.SSLContext:
 
 
 class Connection:
-    """Hears every node's `up` or `down` topic, and publishes to the other one.
+    """Hears the nodes' `up` or `down` topics, and publishes to the other ones.
+
+    Of `down` it hears only the nodes that it has published for, since most replies are to others.
 
     `deliver(node, frame)` runs on the network thread, and must not block. `also` is one more
     topic, with its node's name next to last, which the broker is free to refuse.
@@ -115,20 +124,27 @@ class Connection:
     ) -> None:
         self._broker = broker
         self._prefix = prefix
-        self._topics = [f"{prefix}/+/{hears}", *([also] if also else [])]
+        # No node is called "_". That subscription only shows whether the broker allows any.
+        self._follows = hears == "down"
+        self._followed: dict[str, None] = {}  # the latest last
+        self._topics = [
+            f"{prefix}/{'_' if self._follows else '+'}/{hears}",
+            *([also] if also else []),
+        ]
         self._speaks, self._role = ("up", "gateway") if hears == "down" else ("down", "observer")
         self._deliver = deliver
         self._answered = threading.Event()
         self._refusal = ""
         self._subscribed = False
-        self._sent = 0
+        self._unmarked = _MOST_UNSENT
         self._marks: deque[MQTTMessageInfo] = deque(maxlen=2)  # half of _MOST_UNSENT apart
-        client = self._client = new_client(broker, self._role)
+        client = self._client = _new(BulkClient, broker, self._role)
         client.on_connect_fail = self._on_connect_fail
         client.on_connect = self._on_connect
         client.on_subscribe = self._on_subscribe
         client.on_disconnect = self._on_disconnect
         client.on_message = self._on_message
+        client.on_payload = self._on_payload
 
     async def __aenter__(self) -> Self:
         await asyncio.to_thread(self._connect)
@@ -138,12 +154,37 @@ class Connection:
         await asyncio.to_thread(self._close)
 
     def publish(self, node: str, frame: bytes) -> None:
-        """With no connection, or a stalled one, the frame is dropped and the node sends again."""
-        if self._subscribed and not self._is_stalled():
-            sending = self._client.publish(f"{self._prefix}/{node}/{self._speaks}", frame)
-            if self._sent % (_MOST_UNSENT // 2) == 0:
+        if self._follows and self._subscribed and not self._is_stalled():
+            self._follow(node)
+        self.publish_all([(node, frame)])
+
+    def publish_all(self, frames: Sequence[tuple[str, bytes]]) -> None:
+        """With no connection, or a stalled one, they are dropped and the nodes send again."""
+        if frames and self._subscribed and not self._is_stalled():
+            prefix, speaks = self._prefix, self._speaks
+            sending = self._client.publish_packets(
+                publish_packet(f"{prefix}/{node}/{speaks}".encode(), frame)
+                for node, frame in frames
+            )
+            self._unmarked += len(frames)
+            if self._unmarked >= _MOST_UNSENT // 2:
                 self._marks.append(sending)
-            self._sent += 1
+                self._unmarked = 0
+
+    def read_every(self, seconds: float) -> None:
+        """With 0, each frame is read, and so timed, as it arrives."""
+        self._client.rest_s = seconds
+
+    def _follow(self, node: str) -> None:
+        followed = self._followed
+        if node in followed:
+            del followed[node]
+        else:
+            self._client.subscribe(f"{self._prefix}/{node}/down")
+        followed[node] = None
+        if len(followed) > _MOST_FOLLOWED:
+            del followed[oldest := next(iter(followed))]
+            self._client.unsubscribe(f"{self._prefix}/{oldest}/down")
 
     def _is_stalled(self) -> bool:
         try:
@@ -194,8 +235,11 @@ class Connection:
         if reasons[0].is_failure:
             self._refuse(f"does not let the {self._role} subscribe to {self._prefix}/")
             return
+        if self._subscribed:  # this is about a node that is followed
+            return
         if self._answered.is_set():
             _log.info("the %s is connected to the broker again", self._role)
+        self._followed = {}
         self._subscribed, self._refusal = True, ""
         self._answered.set()
 
@@ -212,4 +256,8 @@ class Connection:
         self._answered.set()
 
     def _on_message(self, _client: Client, _data: object, message: MQTTMessage) -> None:
-        self._deliver(message.topic.rsplit("/", 2)[-2], bytes(message.payload))
+        self._on_payload(message.topic.encode(), bytes(message.payload))
+
+    def _on_payload(self, topic: bytes, payload: bytes) -> None:
+        node = topic.rpartition(b"/")[0].rpartition(b"/")[2]
+        self._deliver(node.decode(errors="replace"), payload)

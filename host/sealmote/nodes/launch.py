@@ -195,6 +195,10 @@ def _claim_key(home: Home, name: str, runtime: Runtime, folder: Path) -> Key:
         key = key_file.keys[-1]
         if any(each.holder == "board" for each in key_file.keys):
             raise UserError(f"{name}'s key is on a board; enrol another node to run here")
+        if not key.holder and home.has_heard(name, key):
+            raise UserError(
+                f"another program has used {name}'s key; enrol another node to run here"
+            )
         counters_path = folder / (_FLASH if emulated else counters.file_name(key.generation))
         if key.holder == CARRIED:
             if emulated:

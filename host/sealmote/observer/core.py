@@ -13,7 +13,10 @@ from sealnode.protocol.frames import Rejected
 from sealnode.protocol.receiver import Delivery
 
 from ..home.folder import Home
-from ..store.writer import Boot, Message, Setup, Writer
+from ..home.keys import Key
+from ..store.boots import Boot, BootName
+from ..store.key_states import WARNINGS
+from ..store.writer import Message, Setup, Writer
 from ..support.clocks import stopwatch_us, wall_clock_us
 from . import cells, envelopes
 from .exchanges import Exchange, Exchanges
@@ -22,6 +25,7 @@ from .stragglers import Stragglers
 
 _log = logging.getLogger(__name__)
 _TALLY_US = 1_000_000  # rejections alone are written no more often, so that junk costs no disk
+Replies = Sequence[tuple[str, bytes]]
 
 
 class Arrival(NamedTuple):
@@ -48,29 +52,31 @@ class OtherProtocol(Protocol):
 class _Accepted(NamedTuple):
     arrival: Arrival
     peer: Peer
-    generation: int
+    key: Key
     delivery: Delivery
 
 
 class Observer:
-    """`reply(node, frame)` sends a frame down. One thread at a time may use an observer."""
+    """`send` takes replies, each with its node's name. One thread at a time may use an observer."""
 
     def __init__(
-        self, home: Home, store: Writer, prefix: str, reply: Callable[[str, bytes], None]
+        self, home: Home, store: Writer, prefix: str, send: Callable[[Replies], None]
     ) -> None:
         self.store = store
-        self._roster = Roster(home, store.newest_session)
+        self._roster = Roster(home, store.keys.newest_session)
         self._prefix = prefix
-        self._reply = reply
+        self._send = send
         self.other_protocol: OtherProtocol | None = None  # any thread may set it, once
         self._rejections: Counter[tuple[str, str]] = Counter()
+        self._warnings: dict[tuple[str, int], str] = {}  # by node and generation
         self._stragglers = Stragglers()
         self._tally_at_us = 0
         self._store_fault = ""
 
     def reject(self, node: str, cause: str, count: int = 1) -> None:
         # Unknown names share one row, or anyone could grow the table without limit.
-        self._rejections[node if node in self._roster.peers else "", cause] += count
+        peer = self._roster.peers.get(node)
+        self._rejections[node if peer and peer.settings else "", cause] += count
 
     def handle(self, arrivals: Sequence[Arrival], *, last: bool = False) -> None:
         """One commit covers all the frames. Call it every second even with none."""
@@ -94,10 +100,12 @@ class Observer:
 
     def _verify(self, arrival: Arrival) -> _Accepted | None:
         peer = self._roster.peers.get(arrival.node)
-        if not peer or not peer.receivers:
-            raise Rejected("revoked_node" if peer else "unknown_node")
+        if not peer or not peer.settings:
+            raise Rejected("unknown_node")
+        if not peer.receivers:
+            raise Rejected("revoked_node")
         kind, _, suite = frames.parse(arrival.frame)
-        candidates = [(key.generation, "sealed", each) for key, each in peer.receivers.items()]
+        candidates = [(key, "sealed", each) for key, each in peer.receivers.items()]
         if kind == frames.HELLO and not suite:
             if not peer.plain:
                 raise Rejected("not_lab")
@@ -105,26 +113,34 @@ class Observer:
         elif kind != frames.HELLO and peer.plain:
             candidates.append((candidates[0][0], "plain", peer.plain))
         causes: list[str] = []
-        for generation, profile, receiver in candidates:
+        for key, profile, receiver in candidates:
             if profile == "plain" and set(causes) - {"unknown_session"}:
                 break  # a sealed session has this number, and has refused the frame
             try:
                 if kind != frames.HELLO:
                     delivery = receiver.consume_data(arrival.frame)
-                    return _Accepted(arrival, peer, generation, delivery)
-                knows = partial(self.store.is_described, arrival.node, generation, profile)
+                    return _Accepted(arrival, peer, key, delivery)
+                knows = partial(self._is_described, arrival.node, key, profile)
                 welcome = receiver.consume_hello(arrival.frame, arrival.received_us // 1000, knows)
             except Rejected as rejection:
                 causes.append(rejection.args[0])
             else:
-                self._reply(arrival.node, welcome)
+                self._send([(arrival.node, welcome)])
                 return None
+            finally:
+                if receiver.warning:
+                    _log.warning("%s: %s", arrival.node, WARNINGS[receiver.warning])
+                    self._warnings[arrival.node, key.generation] = receiver.warning
+                    receiver.warning = ""
         if set(causes) == {"unknown_session"} and self._stragglers.hold(
             arrival.node, peer, arrival.frame, arrival.received_us
         ):
             return None
         # The key that came nearest to accepting it says the most.
         raise Rejected(min(causes, key=lambda c: ("unknown_session", "bad_tag").count(c)))
+
+    def _is_described(self, node: str, key: Key, profile: str, boot: int) -> bool:
+        return self.store.is_described(BootName(node, key.generation, profile, boot), key.id)
 
     def _commit(self, accepted: list[_Accepted], others: list[Any]) -> None:
         try:
@@ -136,8 +152,13 @@ class Observer:
                 if self.other_protocol:
                     self.other_protocol.record(others)
                 answers = [self._record(*each) for each in accepted]
-                self.store.add_rejections(self._rejections, wall_clock_us())
+                if self._rejections:
+                    self.store.add_rejections(self._rejections, wall_clock_us())
+                for (node, generation), warning in self._warnings.items():
+                    self.store.keys.warn(node, generation, warning)
         except sqlite3.OperationalError as error:
+            for peer in self._roster.peers.values():
+                peer.exchanges.clear()  # their messages' ids may be given to others
             if str(error) != self._store_fault:
                 self._store_fault = str(error)
                 _log.error(
@@ -148,19 +169,29 @@ class Observer:
             self._store_fault = ""
             _log.info("storing again")
         self._rejections.clear()
+        self._warnings.clear()
+        acks, now_us = [], stopwatch_us()
         for each, (ack, exchange) in zip(accepted, answers, strict=True):
-            exchange.hold_us = stopwatch_us() - exchange.received_us
-            self._reply(each.arrival.node, ack)
+            exchange.hold_us = now_us - exchange.received_us
+            acks.append((each.arrival.node, ack))
+        self._send(acks)
 
     def _record(
-        self, arrival: Arrival, peer: Peer, generation: int, delivery: Delivery
+        self, arrival: Arrival, peer: Peer, key: Key, delivery: Delivery
     ) -> tuple[bytes, Exchange]:
         store, session, contents = self.store, delivery.session, delivery.contents
         node, sealed = arrival.node, session.profile == "sealed"
         if sealed:
-            store.note_session(node, generation, session.number)
+            store.keys.note_session(node, key.generation, key.id, session.number)
         trial = cells.trial_of(store.trials, node, session)
-        boot = store.boot(node, generation, session.boot, session.profile, trial)
+        boot = store.boot(
+            BootName(node, key.generation, session.profile, session.boot), trial, key.id
+        )
+        # A node says why it started before it sends any reading, so this is another start.
+        if contents.started and boot.next_seq and not contents.readings:
+            boot = store.start_again(boot)
+        if contents.skipped:
+            self.reject(node, "skipped_record")
         exchanges = peer.exchanges.get(session.profile)
         if not exchanges or exchanges.boot != boot.id:
             exchanges = peer.exchanges[session.profile] = Exchanges(boot.id)
@@ -172,9 +203,7 @@ class Observer:
             _log.info("%s has started boot %d (%s)", arrival.node, session.boot, contents.started)
             store.note_start(boot, contents.started)
         if contents.health:
-            store.add_health(boot, arrival.received_at, contents.health)
-        if contents.free_system_bytes is not None:
-            store.note_free_system(boot, contents.free_system_bytes)
+            store.add_health(boot, arrival.received_at, contents.health, contents.free_system_bytes)
         if contents.exchange_times and (found := exchanges.finish(contents.exchange_times)):
             store.add_timings(*found)
 

@@ -37,7 +37,11 @@ class Exchanges:
             return None
         self._last_times = times
         session, counter, sent_ticks, round_us, encrypt_us = times
-        exchange = next((e for e in reversed(self._open) if e.label == (session, counter)), None)
+        exchange = self._open[-1] if self._open else None  # as it nearly always is
+        if exchange and exchange.label != (session, counter):
+            exchange = next(
+                (e for e in reversed(self._open) if e.label == (session, counter)), None
+            )
         if not exchange or exchange.hold_us is None:
             return None
         delay = self._clock.transport(sent_ticks, exchange.received_us, exchange.hold_us, round_us)

@@ -28,7 +28,10 @@ class _Sources:
 
 @dataclass
 class Peer:
-    """A node has one key, two while it is being flashed again, and none once revoked."""
+    """A node has one key, two while it is being flashed again, and none once revoked.
+
+    One that sealmote.toml no longer lists has no `settings`, and is refused like a stranger.
+    """
 
     fault: str | None = None  # of its key file
     receivers: dict[Key, Receiver] = field(default_factory=dict)
@@ -38,7 +41,7 @@ class Peer:
 
 
 class Roster:
-    def __init__(self, home: Home, newest_session: Callable[[str, int], int]) -> None:
+    def __init__(self, home: Home, newest_session: Callable[[str, int, str], int]) -> None:
         self._watcher = HomeWatcher(home)
         self._newest_session = newest_session
         self._settings_fault: str | None = None
@@ -66,7 +69,9 @@ class Roster:
         peer.fault = key_file.fault
         peer.receivers = {
             key: peer.receivers.get(key)
-            or Receiver(name, key.secret, self._newest_session(name, key.generation), _Sources())
+            or Receiver(
+                name, key.secret, self._newest_session(name, key.generation, key.id), _Sources()
+            )
             for key in reversed(() if peer.fault else key_file.value.keys)
         }
         peer.settings = self._watcher.settings.value.nodes.get(name)

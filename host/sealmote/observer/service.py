@@ -16,50 +16,61 @@ from ..home.folder import Home
 from ..net.mqtt import Broker, Connection
 from ..store import database
 from ..store.writer import Writer
-from ..support.clocks import wall_clock_us
+from ..support.clocks import stopwatch_us, wall_clock_us
 from .core import Arrival, Observer
+from .upkeep import summarising
 
 _QUEUE_FRAMES = 8192  # about 11 MB at most
-_BATCH_FRAMES = 128
+_BATCH_FRAMES = 512
 _IDLE_S = 0.2
-# A commit costs as much as several frames do, so a busy observer lets frames gather for this long.
-# One that takes fewer than _BUSY_FRAMES at a time answers each at once.
-_GATHER_S = 0.01
-_BUSY_FRAMES = 4
+# A commit writes several pages however few its frames, so a home in which many nodes speak each
+# second commits only this often. Any other answers each frame at once.
+_GATHER_S = 0.025
+_BUSY_NODES = 50
+_BUSY_READ_S = 0.004  # waking for each frame would be a third of all its work
 
 
 class _Inbox:
     def __init__(self) -> None:
         self._queue: queue.SimpleQueue[Arrival] = queue.SimpleQueue()
         self.overflowed = 0
-        self._gather_until = 0.0
+        self._gather_until = self._second_ends = 0.0
+        self._speakers: set[str] = set()  # of this second
+        self.is_busy = False
 
     def put(self, node: str, frame: bytes) -> None:
         if self._queue.qsize() >= _QUEUE_FRAMES:
             self.overflowed += 1
         else:  # the start of an oversized name or frame is enough to refuse it
-            self._queue.put(Arrival.now(node[:64], frame[: MAX_DATA_BYTES + 1]))
+            frame = frame[: MAX_DATA_BYTES + 1]
+            self._queue.put(Arrival(node[:64], frame, wall_clock_us(), stopwatch_us()))
 
     def take(self) -> list[Arrival]:
         if (early_s := self._gather_until - time.monotonic()) > 0:
             time.sleep(early_s)
-        batch = []
-        with suppress(queue.Empty):
-            batch.append(self._queue.get(timeout=_IDLE_S))
-            while len(batch) < _BATCH_FRAMES:
-                batch.append(self._queue.get_nowait())
-        if _BUSY_FRAMES <= len(batch) < _BATCH_FRAMES:
-            self._gather_until = time.monotonic() + _GATHER_S
+        try:
+            batch = [self._queue.get(timeout=_IDLE_S)]
+        except queue.Empty:
+            return []
+        batch += [self._queue.get() for _ in range(min(self._queue.qsize(), _BATCH_FRAMES - 1))]
+        if (now := time.monotonic()) >= self._second_ends:
+            self.is_busy = len(self._speakers) >= _BUSY_NODES
+            self._speakers, self._second_ends = set(), now + 1
+        if len(self._speakers) < _BUSY_NODES:
+            self._speakers.update(arrival.node for arrival in batch)
+        if self.is_busy and len(batch) < _BATCH_FRAMES:
+            self._gather_until = now + _GATHER_S
         return batch
 
 
-def _work(observer: Observer, inbox: _Inbox, stop: threading.Event) -> None:
+def _work(observer: Observer, inbox: _Inbox, connection: Connection, stop: threading.Event) -> None:
     counted = 0
     while not stop.is_set():
         if overflowed := inbox.overflowed - counted:
             observer.reject("", "overloaded", overflowed)
             counted += overflowed
         observer.handle(inbox.take())
+        connection.read_every(_BUSY_READ_S if inbox.is_busy else 0)
     observer.handle([], last=True)
 
 
@@ -78,9 +89,10 @@ async def observing(
             if prepare:
                 with store.transaction():
                     prepare(store)
-            async with Connection(broker, prefix, "up", inbox.put) as connection:
-                observer = Observer(home, store, prefix, connection.publish)
-                worker = asyncio.create_task(asyncio.to_thread(_work, observer, inbox, stop))
+            async with summarising(home), Connection(broker, prefix, "up", inbox.put) as connection:
+                observer = Observer(home, store, prefix, connection.publish_all)
+                work = asyncio.to_thread(_work, observer, inbox, connection, stop)
+                worker = asyncio.create_task(work)
                 try:
                     yield observer, worker
                 finally:

@@ -4,15 +4,14 @@ import asyncio
 import logging
 import sqlite3
 import threading
-import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, closing
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 from ..home.folder import Home
 from ..home.liveness import LivenessLog
 from ..home.settings import Part, Secrets
 from ..home.watcher import watched_settings
-from ..store import database, retention
+from ..store import database, retention, summaries
 from ..support.clocks import wall_clock_us
 from ..support.errors import UserError
 from ..support.watched import Watched
@@ -22,20 +21,41 @@ _log = logging.getLogger(__name__)
 _SETTINGS_AT_START = ("prefix", "serve", "broker", "home_assistant", "dashboard")
 _SECRETS_AT_START = ("broker_password", "home_assistant_password", "dashboard_password")
 _SETTINGS_S = 1
+_SUMMARIES_S = 2
 _LIVENESS_S = 10
 _RETENTION_S = 3600
 _PAUSE_S = 0.02  # between deletions, which leaves the store to the observer most of the time
 
 
+Chore = tuple[str, float, Callable[[], None]]  # what it does, how often in seconds, and the doing
+
+
 @asynccontextmanager
 async def upkeep(home: Home, only: Part | None) -> AsyncIterator[None]:
     stop, liveness = threading.Event(), LivenessLog(home)
-    chores = [("watch the settings", _SETTINGS_S, _restart_reminder(home))]
+    chores: list[Chore] = [("watch the settings", _SETTINGS_S, _restart_reminder(home))]
     if only is not Part.GATEWAY:
         chores += [
-            ("watch for silent nodes", _LIVENESS_S, lambda: liveness.check(time.monotonic())),
+            ("watch for silent nodes", _LIVENESS_S, liveness.check),
             ("delete old readings", _RETENTION_S, lambda: _prune(home, stop)),
         ]
+    async with _repeating(chores, stop):
+        yield
+
+
+def summarising(home: Home) -> AbstractAsyncContextManager[None]:
+    """Every observer needs this, in an experiment too."""
+
+    def summarise() -> None:
+        with database.for_upkeep(home.store_file) as db:
+            if summaries.is_due(db):
+                summaries.catch_up(db)
+
+    return _repeating([("summarise the store", _SUMMARIES_S, summarise)], threading.Event())
+
+
+@asynccontextmanager
+async def _repeating(chores: list[Chore], stop: threading.Event) -> AsyncIterator[None]:
     threads = [threading.Thread(target=_repeat, args=(stop, *chore)) for chore in chores]
     for thread in threads:
         thread.start()
@@ -81,7 +101,7 @@ def _prune(home: Home, stop: threading.Event) -> None:
     if not (days := home.settings().store.retention_days):
         return
     deleted = 0
-    with closing(database.open_for_writing(home.store_file)) as db:
+    with database.for_upkeep(home.store_file) as db:
         for readings in retention.prune(db, days, wall_clock_us()):
             deleted += readings
             if stop.wait(_PAUSE_S):

@@ -3,22 +3,24 @@
 import csv
 import json
 import re
-import sqlite3
 import sys
+from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
 from ..home.folder import Home
 from ..store import database, latest
-from ..store.rows import COLUMNS, NAMES, select
+from ..store.rows import COLUMNS, NAMES, Selection, stream
 from ..support.checked_toml import Choice
 from ..support.errors import UserError
 from ..support.extras import require
 from ..support.files import drafting
 
 _PARQUET_GROUP_ROWS = 32_768
+_STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 # Where a spreadsheet would see a formula begin. In many countries a semicolon starts a field.
 _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[=+@-])""")
 _FROM_NODES = [index for index, column in enumerate(COLUMNS) if column.free_text]
@@ -31,25 +33,35 @@ class Format(Choice):
 
 
 _BY_SUFFIX = {".jsonl": Format.JSONL, ".ndjson": Format.JSONL, ".parquet": Format.PARQUET}
+_OTHER_FORMATS = re.compile(
+    r"\.(json|xlsx?|ods|tsv|xml|html?|db|sqlite3?|zip|gz|bz2|xz|zst|feather)"
+)
+Rows = Iterator[tuple[object, ...]]
 
 
-def export_readings(home: Home, node: str | None, form: Format | None, path: Path | None) -> None:
+def export_readings(home: Home, chosen: Selection, form: Format | None, path: Path | None) -> None:
     """With no `path`, to standard output. With no `form`, in the one that the path names."""
-    form = form or _BY_SUFFIX.get(path.suffix.lower() if path else "", Format.CSV)
-    if form is Format.PARQUET and not path:
-        raise UserError("Parquet goes to a file; add --output FILE.parquet")
     if path and home.owns(path):
         raise UserError(f"{path} is one of the home's own files; choose another --output")
+    suffix = path.suffix.lower() if path else ""
+    if not form and _OTHER_FORMATS.fullmatch(suffix):
+        raise UserError(f"export cannot write {suffix}; name a .csv, .jsonl or .parquet file")
+    form = form or _BY_SUFFIX.get(suffix, Format.CSV)
+    if form is Format.PARQUET and not path:
+        raise UserError("Parquet goes to a file; add --output FILE.parquet")
+    if chosen.since >= chosen.until:
+        raise UserError("--since is not before --until, so no reading fits; correct one")
     with database.reading(home.store_file) as db:
-        if node and not latest.has_heard(db, node):
-            home.node(node)
-        if path:
-            write_file(select(db, node), form, path)
-        else:
-            write_text(select(db, node), form, sys.stdout)
+        for node in chosen.nodes:
+            if not latest.has_heard(db, node):
+                home.node(node)
+    if path:
+        write_file(stream(home.store_file, chosen), form, path)
+    else:
+        write_text(stream(home.store_file, chosen), form, sys.stdout)
 
 
-def write_text(rows: sqlite3.Cursor, form: Format, out: TextIO) -> None:
+def write_text(rows: Rows, form: Format, out: TextIO) -> None:
     if form is Format.JSONL:
         out.writelines(json.dumps(dict(zip(NAMES, row, strict=True))) + "\n" for row in rows)
     else:
@@ -71,12 +83,13 @@ def _as_text(text: str) -> str:
     return _FORMULA.sub("'", text)
 
 
-def write_file(rows: sqlite3.Cursor, form: Format, path: Path) -> None:
+def write_file(rows: Rows, form: Format, path: Path) -> None:
     """A failed export leaves an earlier one as it was."""
     if not path.parent.is_dir():
         raise UserError(f"{path.parent} is not a folder; create it, or choose another --output")
-    is_pipe_or_device = path.exists() and not path.is_file()
-    with nullcontext(path) if is_pipe_or_device else drafting(path) as draft:
+    # /dev/stdout is a link to whatever the shell has opened, which must be written in place.
+    is_stream = path.parent in _STREAM_FOLDERS or (path.exists() and not path.is_file())
+    with nullcontext(path) if is_stream else drafting(path.resolve()) as draft:
         if form is Format.PARQUET:
             _write_parquet(rows, draft)
         else:
@@ -84,7 +97,7 @@ def write_file(rows: sqlite3.Cursor, form: Format, path: Path) -> None:
                 write_text(rows, form, out)
 
 
-def _write_parquet(rows: sqlite3.Cursor, path: Path) -> None:
+def _write_parquet(rows: Rows, path: Path) -> None:
     require("parquet", "pyarrow")
     import pyarrow.parquet
 
@@ -93,6 +106,6 @@ def _write_parquet(rows: sqlite3.Cursor, path: Path) -> None:
     time = pyarrow.field("time", pyarrow.timestamp("ms", "UTC"))
     schema = plain.set(NAMES.index("time"), time)
     with pyarrow.parquet.ParquetWriter(path, schema) as writer:
-        while group := rows.fetchmany(_PARQUET_GROUP_ROWS):
+        while group := list(islice(rows, _PARQUET_GROUP_ROWS)):
             columns = [list(column) for column in zip(*group, strict=True)]
             writer.write_table(pyarrow.table(columns, schema=plain).cast(schema))

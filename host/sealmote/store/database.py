@@ -4,43 +4,56 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from importlib import resources
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..support.errors import UserError
-from ..support.files import is_on_read_only_disk
+from ..support.files import is_on_read_only_disk, leave_to_owner
+from . import migrations
+from .migrations import Layout
 
-FORMAT = 1
-_BUSY_WAIT_S = 10
-
-
-class Layout(NamedTuple):
-    package: str  # holds its schema.sql
-    application_id: int
-    format: int
-
-
+FORMAT = 2
 _READINGS = Layout("sealmote.store", application_id=0x5345414C, format=FORMAT)  # "SEAL"
+_BUSY_WAIT_S = 10
+_RESTING_LOG_BYTES = 8 << 20  # twice the most that gathers between two checkpoints
+# A commit writes a whole page. With SQLite's 4,096 and its header, that spans two blocks of a card.
+_PAGE_BYTES = 1024
 
 
 def open_for_writing(path: Path, layout: Layout = _READINGS) -> sqlite3.Connection:
-    """Creates the store if need be. The caller begins and commits its own transactions."""
+    """Creates or upgrades it, so the store's caller holds the observer's lock.
+
+    The caller begins and commits its own transactions.
+    """
     if not path.exists():
         os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))  # readings are private
+        leave_to_owner(path)
     with explained(path):
         db = sqlite3.connect(path, _BUSY_WAIT_S, isolation_level=None, check_same_thread=False)
         try:
-            empty = _is_empty(db, path, layout)
+            migrations.format_of(db, path, layout)  # before anything is changed
+            if layout is _READINGS:  # this changes nothing in a store that exists
+                db.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
             db.execute("PRAGMA journal_mode = WAL")
             # A node forgets what is acknowledged, so a commit must survive a power cut.
             db.execute("PRAGMA synchronous = FULL")
-            if empty:
-                _create_unless_beaten(db, path, layout)
+            db.execute(f"PRAGMA journal_size_limit = {_RESTING_LOG_BYTES}")
+            migrations.upgrade(db, path, layout)
+            db.execute("PRAGMA temp_store = MEMORY")
         except BaseException:
             db.close()
             raise
     return db
+
+
+@contextmanager
+def for_upkeep(path: Path) -> Iterator[sqlite3.Connection]:
+    """A second writer, beside the observer. What a power cut undoes of its work is done again."""
+    uri = f"{path.resolve().as_uri()}?mode=rw"
+    with explained(path), closing(sqlite3.connect(uri, _BUSY_WAIT_S, 0, None, uri=True)) as db:
+        db.execute("PRAGMA synchronous = NORMAL")  # so that no ACK waits for its sync
+        db.execute("PRAGMA temp_store = MEMORY")
+        yield db
 
 
 def open_for_reading(path: Path) -> sqlite3.Connection:
@@ -61,12 +74,27 @@ def reading(path: Path, layout: Layout = _READINGS) -> Iterator[sqlite3.Connecti
         if path.exists():
             with closing(open_for_reading(path)) as db:
                 db.execute("BEGIN")
-                if not _is_empty(db, path, layout):
+                if found := migrations.format_of(db, path, layout):
+                    if found < layout.format:
+                        db.execute("PRAGMA temp_store = MEMORY")  # the disk may be read-only
+                        migrations.present_as_newest(db, layout, found)
                     yield db
                     return
         with closing(sqlite3.connect(":memory:")) as db:
-            _create(db, layout)
+            migrations.create(db, layout)
             yield db
+
+
+def identity(path: Path) -> list[tuple[int, int] | None]:
+    """Changes if the store or its log is deleted or replaced, which SQLite does not notice."""
+    found: list[tuple[int, int] | None] = []
+    for name in str(path), f"{path}-wal":
+        try:
+            status = os.stat(name)
+            found.append((status.st_dev, status.st_ino))
+        except FileNotFoundError:
+            found.append(None)
+    return found
 
 
 def into(table: str, *columns: str) -> str:
@@ -102,35 +130,6 @@ def highest_generation(path: Path, node: str) -> int:
     with reading(path) as db:
         query = "SELECT max(generation) FROM generations WHERE node = ?"
         return int(db.execute(query, (node,)).fetchone()[0] or 0)
-
-
-def _create(db: sqlite3.Connection, layout: Layout) -> None:
-    schema = resources.files(layout.package).joinpath("schema.sql").read_text()
-    db.executescript(
-        f"BEGIN IMMEDIATE; {schema} PRAGMA application_id = {layout.application_id};"
-        f" PRAGMA user_version = {layout.format}; COMMIT;"
-    )
-
-
-def _create_unless_beaten(db: sqlite3.Connection, path: Path, layout: Layout) -> None:
-    """Two commands may both have found the store empty."""
-    try:
-        _create(db, layout)
-    except sqlite3.OperationalError:
-        db.rollback()
-        if _is_empty(db, path, layout):
-            raise
-
-
-def _is_empty(db: sqlite3.Connection, path: Path, layout: Layout) -> bool:
-    if not db.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-        return True
-    if db.execute("PRAGMA application_id").fetchone()[0] != layout.application_id:
-        raise UserError(f"{path} is another program's database; move it out of the home")
-    version = db.execute("PRAGMA user_version").fetchone()[0]
-    if version > layout.format:
-        raise UserError(f"{path} has format {version}, from a newer Sealmote; upgrade Sealmote")
-    return False
 
 
 @contextmanager

@@ -1,113 +1,138 @@
-"""A node's readings over time, without reading them all.
-
-The store has no index by time, but a node's readings are in the order of time by boot and sequence
-number. So each step of a chart is found by bisection, and only its first few readings are read.
-"""
+"""A node's chart. It reads a bounded number of rows, however long the span and large the store."""
 
 import json
 import sqlite3
-from bisect import bisect_left
-from collections.abc import Iterator
-from functools import cache
-from itertools import chain, groupby, islice
-from statistics import fmean
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .rows import VALUES
+from . import summaries, tail
+from .rows import TIME_OR_ARRIVAL
+from .steady_clock import read_clock
+from .summaries import QUANTITIES, STEPS_S, Summary
 
 SPANS_S = {"hour": 3600, "day": 86_400, "week": 7 * 86_400, "year": 365 * 86_400}
 MOST_POINTS = 370
-_READINGS_A_SAMPLE = 12
-_LONGEST_SAMPLE_US = 6 * 3600 * 10**6  # or a day's point would be its midnight's weather
-_STEPS_S = (1, 2, 5, 10, 30, 60, 120, 240, 600, 1800, 3600, 3 * 3600, 6 * 3600, 43_200, 86_400)
+_US = 10**6
+_FINE_STEPS_S = (1, 2, 5, 10)  # up to an hour is drawn from the readings themselves
+_MOST_FINE_MESSAGES = 8192
+_HOUR_BACK = tail.chain("m.steady_ms >= :since_ms")
+_LAST_HOUR = f"""{_HOUR_BACK} SELECT (SELECT count(*) FROM chain), min({TIME_OR_ARRIVAL})
+FROM reading_log r WHERE r.message_id IN chain AND {TIME_OR_ARRIVAL} <= :now
+"""
+_OF_NODE = "(SELECT node FROM boot_log WHERE id = r.boot_id) = :node"
+_STORED = """
+SELECT node, profile, runtime, sensor, slot, name, count, least, total, most
+FROM json_each(:slots) j CROSS JOIN series s
+CROSS JOIN summaries ON (step_s, slot, series_id) = (:step_s, j.value, s.id) WHERE s.node = :node
+"""
 
-_FROM = "FROM readings r LEFT JOIN messages m ON m.id = r.message_id"
-_AT = "coalesce(r.taken_at, m.received_at, 0)"
-_FIRST = f"SELECT r.seq, {_AT} {_FROM} WHERE r.boot_id = ? AND r.seq >= ? ORDER BY r.seq LIMIT 1"
-_LAST = f"SELECT r.seq, {_AT} {_FROM} WHERE r.boot_id = ? ORDER BY r.seq DESC LIMIT 1"
-_FIGURES = VALUES | {
-    "round_trip_ms": "(m.round_us - m.hold_us) / 1000.0",
-    "transport_ms": "m.transport_us / 1000.0",
-    "waited_s": "(m.received_at - r.taken_at) / 1e6",
-}
-_READINGS = (
-    f"SELECT {_AT}, r.boot_id, m.setup_id, {', '.join(_FIGURES.values())} {_FROM}"
-    " WHERE r.boot_id = ? AND r.seq >= ? ORDER BY r.seq LIMIT ?"
-)
-_SIGNAL = "SELECT signal_dbm FROM health WHERE boot_id = ? AND received_at BETWEEN ? AND ? LIMIT 1"
-_BOOTS = "SELECT id FROM boots WHERE node = ? AND profile = ? AND stored ORDER BY id"
+_Part = tuple[tuple[str, ...], int, str, Summary]  # its source, slot and quantity
 
 
 def history(db: sqlite3.Connection, node: str, span: str, now: int) -> dict[str, Any]:
-    """One series for each profile, so that forged readings never mix with sealed ones."""
-    every = {profile: _Readings(db, node, profile) for profile in ("sealed", "classic", "plain")}
-    firsts = [first for each in every.values() if (first := each.first_at()) is not None]
-    start = min(max(now - SPANS_S[span] * 10**6, min(firsts, default=0)), now)
-    step = 10**6 * next(s for s in _STEPS_S if now - start < (MOST_POINTS - 1) * s * 10**6)
-    series = {}
-    setups: set[int | None] = set()
-    for profile, readings in every.items():
-        points = []
-        samples = readings.steps(start - start % step, now, min(step, _LONGEST_SAMPLE_US))
-        for _, rows in groupby(chain.from_iterable(samples), lambda row: row[0] // step):
-            times, boots, setup_ids, *figures = zip(*rows, strict=True)
-            setups.update(setup_ids)
-            begins = times[0] - times[0] % step
-            signal = db.execute(_SIGNAL, (boots[0], begins, begins + step - 1)).fetchone()
-            points.append([round(fmean(times)), *map(_mean, figures), signal and signal[0]])
-        if points:
-            columns = zip(*points, strict=True)
-            series[profile] = dict(zip(("at", *_FIGURES, "signal_dbm"), columns, strict=True))
-    query = "SELECT DISTINCT about FROM setups WHERE id IN (SELECT value FROM json_each(?))"
-    abouts = [json.loads(about or "{}") for (about,) in db.execute(query, [json.dumps([*setups])])]
+    """One series for each profile, so that forged readings never mix with sealed ones.
+
+    A series has the mean of each quantity at each point, and under `least` and `most` its extremes.
+    """
+    chart = _Chart(db, node, now)
+    start, step_s, parts = chart.narrowed(now - SPANS_S[span] * _US)
+    points: defaultdict[str, dict[int, dict[str, Summary]]] = defaultdict(dict)
+    for (_, profile, *_), slot, name, summary in parts:
+        point = points[profile].setdefault(slot, {})
+        point[name] = summaries.merged(point.get(name), summary)
+    sources = sorted({source[2:] for source, *_ in parts})
     return {
         "start": start,
         "end": now,
-        "step_s": step // 10**6,
-        "series": series,
-        "sources": [{key: about.get(key) for key in ("runtime", "sensor")} for about in abouts],
+        "step_s": step_s,
+        "series": {each: _series(points[each], step_s, start, now) for each in sorted(points)},
+        "sources": [{"runtime": where or None, "sensor": what or None} for where, what in sources],
     }
 
 
-def _mean(values: tuple[float | None, ...]) -> float | None:
-    known = [value for value in values if value is not None]
-    return round(fmean(known), 3) if known else None
+class _Chart:
+    def __init__(self, db: sqlite3.Connection, node: str, now: int) -> None:
+        self._db, self._now = db, now
+        self._values = {
+            "node": node,
+            "now": now,
+            "head": tail.last_message_of(db, node),
+            "most": _MOST_FINE_MESSAGES,
+            "since_ms": read_clock(db).now_ms() - 1000 * SPANS_S["hour"],
+        } | tail.cursor(db)._asdict()
+        self._in_tail = _parts(
+            summaries.reading_steps(
+                db, f"r.message_id > :message AND {_OF_NODE}", self._values, STEPS_S[0], final=True
+            )
+        ) + self._signal_in_tail(STEPS_S[0])
+
+    def narrowed(self, start: int) -> tuple[int, int, list[_Part]]:
+        """The start and step that suit what there is to show, with that. A young node fills it."""
+        step_s = self._step_s(start, STEPS_S)
+        parts = self._summarised(start, step_s)
+        if parts:
+            start = max(start, min(slot for _, slot, *_ in parts) * step_s * _US)
+        if self._step_s(start, STEPS_S) < step_s:
+            return self.narrowed(start)
+        if self._now - start <= SPANS_S["hour"] * _US and (fine := self._fine(start, parts)):
+            return fine
+        return start, step_s, parts
+
+    def _step_s(self, start: int, choices: Iterable[int]) -> int:
+        return next(s for s in choices if self._now - start < (MOST_POINTS - 2) * s * _US)
+
+    def _slots(self, start: int, step_s: int) -> range:
+        return range(start // (step_s * _US), self._now // (step_s * _US) + 1)
+
+    def _summarised(self, start: int, step_s: int) -> list[_Part]:
+        slots = self._slots(start, step_s)
+        coarser = [(a, slot * STEPS_S[0] // step_s, *b) for a, slot, *b in self._in_tail]
+        return [*self._stored(slots, step_s), *(p for p in coarser if p[1] in slots)]  # type: ignore[list-item]
+
+    def _stored(self, slots: range, step_s: int) -> Iterator[_Part]:
+        values = self._values | {"slots": json.dumps(list(slots)), "step_s": step_s}
+        return ((row[:4], row[4], row[5], row[6:]) for row in self._db.execute(_STORED, values))
+
+    def _fine(self, start: int, coarse: list[_Part]) -> tuple[int, int, list[_Part]] | None:
+        """None for a node that sends so fast that its hour is left to the summaries."""
+        messages, first_at = self._db.execute(_LAST_HOUR, self._values).fetchone()
+        if messages == _MOST_FINE_MESSAGES or first_at is None:
+            return None
+        start = max(start, first_at)
+        step_s = self._step_s(start, _FINE_STEPS_S)
+        chosen = f"r.message_id IN ({_HOUR_BACK} SELECT id FROM chain)"
+        parts = _parts(summaries.reading_steps(self._db, chosen, self._values, step_s, final=False))
+        # Reports of health are not chained, so the older ones are known only by their summaries.
+        parts += self._signal_in_tail(step_s) + [
+            (source, max(slot * STEPS_S[0], start // _US) // step_s, name, summary)
+            for source, slot, name, summary in self._stored(
+                self._slots(start, STEPS_S[0]), STEPS_S[0]
+            )
+            if name == "signal_dbm"
+        ]
+        slots = self._slots(start, step_s)
+        return start, step_s, [part for part in parts if part[1] in slots]
+
+    def _signal_in_tail(self, step_s: int) -> list[_Part]:
+        chosen = f"r.id > :health AND {_OF_NODE}"
+        return _parts(summaries.health_steps(self._db, chosen, self._values, step_s))
 
 
-class _Readings:
-    """Those of one node in one profile."""
+def _parts(steps: Iterable[summaries.Step]) -> list[_Part]:
+    return [(s.source, s.slot, *named) for s in steps for named in s.summaries.items()]
 
-    def __init__(self, db: sqlite3.Connection, node: str, profile: str) -> None:
-        self._db = db
-        self._boots = [boot for (boot,) in db.execute(_BOOTS, (node, profile))]
-        self._last = cache(lambda boot: db.execute(_LAST, (boot,)).fetchone() or (-1, -1))
 
-    def first_at(self) -> int | None:
-        return next((row[0] for row in self._since(0)), None)
+def _series(points: dict[int, dict[str, Summary]], step_s: int, start: int, end: int) -> Any:
+    slots = sorted(points)
 
-    def steps(self, start: int, end: int, step: int) -> Iterator[list[Any]]:
-        """For each step that has any, its first readings."""
-        while start <= end and (first := next(rows := self._since(start), None)):
-            start = max(start, first[0] - first[0] % step)
-            within = []
-            for row in islice(chain([first], rows), _READINGS_A_SAMPLE):
-                if not start <= row[0] < start + step:
-                    break
-                within.append(row)
-            if within and start <= end:
-                yield within
-            start += step
+    def column(name: str, figure: Any) -> list[float | None]:
+        found = [points[slot].get(name) for slot in slots]
+        return [summary and round(figure(*summary), 3) for summary in found]
 
-    def _since(self, at: int) -> Iterator[Any]:
-        """The first readings from that time on, and then the first of each later boot."""
-        first = bisect_left(self._boots, at, key=lambda boot: self._last(boot)[1])
-        for index in range(first, len(self._boots)):
-            boot = self._boots[index]
-            seq = self._seek(boot, at) if index == first else 0
-            yield from self._db.execute(_READINGS, (boot, seq, _READINGS_A_SAMPLE)).fetchall()
-
-    def _seek(self, boot: int, at: int) -> int:
-        numbers = range(self._last(boot)[0])
-        return bisect_left(
-            numbers, at, key=lambda seq: self._db.execute(_FIRST, (boot, seq)).fetchone()[1]
-        )
+    return {
+        "at": [min(max((2 * slot + 1) * step_s * _US // 2, start), end) for slot in slots],
+        **{name: column(name, lambda count, _, total, __: total / count) for name in QUANTITIES},
+        "least": {name: column(name, lambda *summary: summary[1]) for name in QUANTITIES},
+        "most": {name: column(name, lambda *summary: summary[3]) for name in QUANTITIES},
+    }

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..support.errors import UserError
-from . import about, experiments, latest
+from . import experiments, latest
 from .measured import Experiment, Gap, Group, Messages, Run, Source, Span, Window
 
 _CHUNK_ROWS = 50_000
@@ -31,11 +31,11 @@ _SUITE = "profile, transport, agreement, curve, cipher"
 _BOOT_COUNTS = """
 SELECT b.node, m.setup_id, iif(b.profile = 'classic', NULL, max(
     m.first_seq + m.readings,
-    coalesce(h.taken - iif(b.id IN (SELECT max(id) FROM boots GROUP BY node), h.held, 0), 0)
+    coalesce(h.taken - iif(b.id IN (SELECT boot_id FROM nodes), h.held, 0), 0)
 )), b.stored
 FROM boots b JOIN messages m ON m.id = b.last_message
-LEFT JOIN health h ON h.boot_id = b.id
-    AND h.received_at = (SELECT max(received_at) FROM health WHERE boot_id = b.id)
+LEFT JOIN (SELECT boot_id, taken, held, max(id) FROM health_log GROUP BY boot_id) h
+    ON h.boot_id = b.id
 """
 
 
@@ -99,7 +99,7 @@ def _experiment(db: sqlite3.Connection, experiment_id: int) -> Source:
     runs, kills = _runs(db, span)
     # CROSS JOIN fixes the order of the loops, so that messages are read once and never sorted.
     cursor = rows(
-        f"SELECT t.id, {_SELECTED} FROM messages m CROSS JOIN boots b ON b.id = m.boot_id"
+        f"SELECT t.id, {_SELECTED} FROM messages m CROSS JOIN boot_log b ON b.id = m.boot_id"
         " CROSS JOIN trials t ON t.id = b.trial_id CROSS JOIN cells c ON c.id = t.cell_id"
         " WHERE c.experiment_id = :experiment AND t.state = 'done'"
         " AND m.received_at >= t.started_at + t.warmup_ms * 1000"
@@ -117,7 +117,7 @@ def _whole_store(db: sqlite3.Connection) -> Source:
     heard_until: dict[str, int] = {}
     for node, setup, first, last in db.execute(
         "SELECT b.node, m.setup_id, min(m.received_at), max(m.received_at)"
-        " FROM messages m CROSS JOIN boots b ON b.id = m.boot_id GROUP BY m.boot_id, 2"
+        " FROM messages m CROSS JOIN boot_log b ON b.id = m.boot_id GROUP BY m.boot_id, 2"
         " ORDER BY 3"
     ):
         if (node, setup) not in groups:
@@ -155,7 +155,7 @@ def _count(group: Group, taken: int | None, stored: int) -> None:
 
 
 def _describe(group: Group, column: str | None) -> None:
-    description = json.loads(about.description(column) or "null")
+    description = json.loads(column or "null")
     if isinstance(description, dict) and description not in group.descriptions:
         group.descriptions.append(description)
 

@@ -12,7 +12,7 @@ FROM (
         frame_bytes + ifnull(envelope_bytes, 0) + ifnull(handshake_bytes, 0) / 2 AS sent_bytes,
         max(ifnull(handshake_us, 0), ifnull(node_key_us, 0)) AS handshake_us,
         ifnull(encrypt_us, 0) + ifnull(round_us, 0) AS exchange_us
-    FROM messages m CROSS JOIN boots b ON b.id = boot_id WHERE m.id >= ? AND node = ?
+    FROM messages m CROSS JOIN boot_log b ON b.id = boot_id WHERE m.id >= ? AND node = ?
 ) WINDOW by_id AS (ORDER BY id) ORDER BY id
 """
 

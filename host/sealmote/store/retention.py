@@ -9,46 +9,59 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from . import summaries, tail
+
 _HOUR_US = 3_600_000_000
 _DAY_US = 24 * _HOUR_US
 _LONGEST_STEP_US = 2 * _DAY_US  # twice the longest interval between readings
 _ROWS_AT_ONCE = 200
 
 # A boot's last message, and those that overlap it, hold the readings that the node may send again.
-# They are how the store knows a duplicate, and how far the boot came.
+# They are how the store knows a duplicate.
 _MESSAGES = """
-SELECT m.id, m.boot_id, m.first_seq, m.readings, m.run_id, b.trial_id IS NOT NULL,
+SELECT m.id, m.boot_id, m.added, m.run_id, b.trial_id IS NOT NULL,
     m.first_seq + m.readings > last.first_seq
-FROM messages m CROSS JOIN boots b ON b.id = m.boot_id
-LEFT JOIN messages last ON last.id = b.last_message
+FROM message_log m CROSS JOIN boot_log b ON b.id = m.boot_id
+LEFT JOIN message_log last ON last.id = b.last_message
 WHERE m.id > ? AND m.id <= ? ORDER BY m.id LIMIT ?
 """
-_DELETE_READINGS = """
-DELETE FROM readings
-WHERE message_id = :id AND boot_id = :boot AND seq >= :first AND seq < :first + :count
-"""
+# Each boot keeps its last report, which says what it still held.
 _OLD_HEALTH = """
-SELECT max(received_at) FROM (
-    SELECT received_at FROM health WHERE boot_id = :boot
-    AND received_at < min(:at, (SELECT max(received_at) FROM health WHERE boot_id = :boot))
-    ORDER BY received_at LIMIT :rows
-)
+SELECT h.id, h.steady_ms < ?, b.trial_id IS NULL AND h.id != b.last_health
+FROM health_log h CROSS JOIN boot_log b ON b.id = h.boot_id
+WHERE h.id > ? AND h.id <= (SELECT min(health) FROM cursors) ORDER BY h.id LIMIT ?
 """
 _FINISHED_BOOTS = """
-SELECT id FROM boots b
-WHERE trial_id IS NULL AND coalesce(last_message, 0) <= :message
-AND NOT EXISTS (SELECT 1 FROM health WHERE boot_id = b.id AND received_at >= :at)
+SELECT id FROM boot_log b
+WHERE trial_id IS NULL AND last_message <= :message
+AND NOT EXISTS (SELECT 1 FROM health_log WHERE id = b.last_health AND steady_ms >= :steady_ms)
 AND EXISTS (
-    SELECT 1 FROM boots later WHERE later.boot > b.boot AND later.id > b.id
+    SELECT 1 FROM boot_log later WHERE (later.boot, later.reuse) > (b.boot, b.reuse)
+    AND later.id > b.id
     AND (later.node, later.generation, later.profile) = (b.node, b.generation, b.profile)
 )
 ORDER BY id
 """
-_COUNTS = """
-SELECT node, stored, max(
-    coalesce((SELECT max(seq) + 1 FROM readings WHERE boot_id = b.id), 0),
-    coalesce((SELECT taken FROM health WHERE boot_id = b.id ORDER BY received_at DESC LIMIT 1), 0)
-) FROM boots b WHERE id = ?
+# A boot that has been heard since it was chosen stays.
+_TAKE_BOOT = """
+DELETE FROM boot_log WHERE id = :boot AND id NOT IN (SELECT boot_id FROM nodes WHERE name = node)
+AND NOT EXISTS (SELECT 1 FROM message_log WHERE id > :message AND boot_id = :boot)
+AND NOT EXISTS (SELECT 1 FROM health_log WHERE id > :health AND boot_id = :boot)
+RETURNING node, stored, taken, last_health
+"""
+# It takes the id of the first boot that it replaces, so that it is never a node's newest.
+_ADD_EXPIRED = """
+INSERT INTO boot_log (id, node, generation, boot, profile, stored, taken)
+VALUES (?, ?, 0, 0, 'expired', ?, ?)
+ON CONFLICT DO UPDATE SET stored = stored + excluded.stored, taken = taken + excluded.taken
+"""
+_DELETE_SUMMARIES = """
+DELETE FROM summaries WHERE step_s = :step_s
+AND slot = (SELECT min(slot) FROM summaries WHERE step_s = :step_s) AND slot < :slot
+"""
+_DELETE_HOURS = """
+DELETE FROM hours WHERE hour < ?
+AND NOT EXISTS (SELECT 1 FROM message_log WHERE id BETWEEN first_message AND last_message)
 """
 
 
@@ -58,6 +71,7 @@ class _Horizon(NamedTuple):
     message: int
     at: int
     run: int
+    steady_ms: int
 
 
 def prune(db: sqlite3.Connection, days: int, now: int) -> Iterator[int]:
@@ -65,29 +79,34 @@ def prune(db: sqlite3.Connection, days: int, now: int) -> Iterator[int]:
 
     Experiments and the `generations` table, which refuses replays, are never touched.
     """
-    # No waiting for the disk under the lock: a deletion that a power cut undoes is done again.
-    db.execute("PRAGMA synchronous = NORMAL")
     horizon = _horizon(db, days * _DAY_US, now)
     if not horizon:
         return
+    summaries.catch_up(db)
+    (followed,) = db.execute("SELECT min(message) FROM cursors").fetchone()
+    horizon = horizon._replace(message=min(horizon.message, followed))
     still_needed: defaultdict[int, list[int]] = defaultdict(list)  # messages, by boot
     runs_in_use: set[int] = set()
     after = 0
     while rows := db.execute(_MESSAGES, (after, horizon.message, _ROWS_AT_ONCE)).fetchall():
         to_delete, size = [], 0
-        for after, boot, first, count, run, in_trial, may_return in rows:
+        for after, boot, count, run, in_trial, may_return in rows:
             if in_trial or may_return:
                 runs_in_use.add(run)
                 if not in_trial:
                     still_needed[boot].append(after)
                 continue
-            to_delete.append({"id": after, "boot": boot, "first": first, "count": count})
-            if (size := size + count) >= _ROWS_AT_ONCE:
+            to_delete.append(after)
+            if (size := size + max(count, 1)) >= _ROWS_AT_ONCE:
                 break
-        yield _delete_messages(db, to_delete) if to_delete else 0
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            deleted = _delete_messages(db, to_delete)
+        yield deleted
     yield from _thin_health(db, horizon)
     for (boot,) in db.execute(_FINISHED_BOOTS, horizon._asdict()).fetchall():
         yield _fold(db, boot, still_needed[boot])
+    yield from _thin_summaries(db, horizon.at)
     for (run,) in db.execute("SELECT id FROM runs WHERE id < ?", (horizon.run,)).fetchall():
         if run not in runs_in_use:
             db.execute("DELETE FROM runs WHERE id = ?", (run,))
@@ -110,8 +129,9 @@ def _ages(db: sqlite3.Connection) -> Iterator[tuple[int, _Horizon]]:
 
     A long step between two neighbours is a jump of the clock or a stoppage, and counts as nothing.
     """
-    query = "SELECT id, received_at, run_id FROM messages WHERE id <= ? ORDER BY id DESC LIMIT 1"
-    if not (row := db.execute(query, (2**63 - 1,)).fetchone()):
+    query = """SELECT id, received_at, run_id, steady_ms FROM message_log
+        WHERE id <= ? ORDER BY id DESC LIMIT 1"""
+    if not (row := db.execute(query, (tail.END,)).fetchone()):
         return
     later, age_us, stride = _Horizon(*row), 0, 1
     while (row := db.execute(query, (later.message - stride,)).fetchone()) or stride > 1:
@@ -126,42 +146,43 @@ def _ages(db: sqlite3.Connection) -> Iterator[tuple[int, _Horizon]]:
             stride *= 2
 
 
-def _delete_messages(db: sqlite3.Connection, messages: list[dict[str, int]]) -> int:
-    with db:
-        db.execute("BEGIN IMMEDIATE")
-        deleted = db.executemany(_DELETE_READINGS, messages).rowcount
-        db.executemany("DELETE FROM messages WHERE id = :id", messages)
-    return deleted
+def _delete_messages(db: sqlite3.Connection, messages: list[int]) -> int:
+    """Returns how many readings went with them."""
+    chosen = f"IN ({', '.join(map(str, messages))})"
+    db.execute(f"DELETE FROM batch_log WHERE message_id {chosen}")
+    return sum(
+        n for (n,) in db.execute(f"DELETE FROM message_log WHERE id {chosen} RETURNING added")
+    )
 
 
 def _thin_health(db: sqlite3.Connection, horizon: _Horizon) -> Iterator[int]:
-    """Each boot keeps its last report, which has its count of readings taken."""
-    for (boot,) in db.execute("SELECT id FROM boots WHERE trial_id IS NULL").fetchall():
-        bounds = {"boot": boot, "at": horizon.at, "rows": _ROWS_AT_ONCE}
-        while (last := db.execute(_OLD_HEALTH, bounds).fetchone()[0]) is not None:
-            db.execute("DELETE FROM health WHERE boot_id = ? AND received_at <= ?", (boot, last))
+    after = 0
+    while True:
+        rows = db.execute(_OLD_HEALTH, (horizon.steady_ms, after, _ROWS_AT_ONCE)).fetchall()
+        if not any(is_old for _, is_old, _ in rows):
+            return
+        after = rows[-1][0]
+        if chosen := ", ".join(str(report) for report, is_old, free in rows if is_old and free):
+            db.execute(f"DELETE FROM health_log WHERE id IN ({chosen})")
+        yield 0
+
+
+def _thin_summaries(db: sqlite3.Connection, before: int) -> Iterator[int]:
+    for step_s in summaries.STEPS_S:
+        while db.execute(
+            _DELETE_SUMMARIES, {"step_s": step_s, "slot": before // 10**6 // step_s}
+        ).rowcount:
             yield 0
+    db.execute(_DELETE_HOURS, (before // _HOUR_US,))
 
 
 def _fold(db: sqlite3.Connection, boot: int, messages: list[int]) -> int:
     """Moves a boot's counts into its node's one boot of profile 'expired', and deletes the rest."""
     with db:
         db.execute("BEGIN IMMEDIATE")
-        node, stored, taken = db.execute(_COUNTS, (boot,)).fetchone()
-        deleted = db.execute("DELETE FROM readings WHERE boot_id = ?", (boot,)).rowcount
-        db.executemany("DELETE FROM messages WHERE id = ?", [(each,) for each in messages])
-        db.execute("DELETE FROM health WHERE boot_id = ?", (boot,))
-        db.execute("DELETE FROM boots WHERE id = ?", (boot,))
-        # It takes the id of the first boot that it replaces, so that it is never a node's newest.
-        ((total,),) = db.execute(
-            "INSERT INTO boots (id, node, generation, boot, profile, stored)"
-            " VALUES (?, ?, 0, 0, 'expired', ?) ON CONFLICT (node, generation, boot, profile)"
-            " DO UPDATE SET stored = stored + excluded.stored RETURNING id",
-            (boot, node, stored),
-        ).fetchall()
-        db.execute(
-            "INSERT INTO health (boot_id, received_at, taken, dropped, held) VALUES (?, 0, ?, 0, 0)"
-            " ON CONFLICT (boot_id, received_at) DO UPDATE SET taken = taken + excluded.taken",
-            (total, taken),
-        )
-    return deleted
+        values = {"boot": boot} | tail.cursor(db)._asdict()
+        for node, stored, taken, last_health in db.execute(_TAKE_BOOT, values).fetchall():
+            db.execute("DELETE FROM health_log WHERE id = ?", (last_health,))
+            db.execute(_ADD_EXPIRED, (boot, node, stored, taken))
+            return _delete_messages(db, messages)
+    return 0

@@ -4,7 +4,7 @@ import time
 
 
 def stopwatch_us() -> int:
-    """Never steps, and means nothing outside this process."""
+    """Never steps. Every process has the same one, until the computer restarts."""
     return time.perf_counter_ns() // 1000
 
 

@@ -2,9 +2,10 @@
 
 import math
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import charset_normalizer
@@ -39,6 +40,21 @@ def read_text(path: Path) -> str:
     return raw.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def leave_to_owner(path: Path) -> None:
+    """What root makes in someone's folder becomes theirs, or it would lock them out."""
+    if os.name == "posix" and os.geteuid() == 0:
+        folder, own = path.parent.stat(), path.lstat()
+        # A link that they planted must not win them another file.
+        if own.st_uid == 0 != folder.st_uid and (path.is_dir() or own.st_nlink == 1):
+            os.lchown(path, folder.st_uid, folder.st_gid)
+
+
+def make_folder(path: Path, mode: int = 0o777) -> None:
+    with suppress(FileExistsError):
+        path.mkdir(mode)
+        leave_to_owner(path)
+
+
 def write_private(path: Path, content: str | bytes) -> None:
     """Replaces the file in one step, with mode 0600, and returns when it is on the disk."""
     handle, draft = tempfile.mkstemp(dir=path.parent, prefix=".", suffix=".new")
@@ -47,6 +63,7 @@ def write_private(path: Path, content: str | bytes) -> None:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
+        leave_to_owner(Path(draft))
         os.replace(draft, path)
     except BaseException:
         Path(draft).unlink(missing_ok=True)
@@ -56,9 +73,14 @@ def write_private(path: Path, content: str | bytes) -> None:
 
 @contextmanager
 def drafting(path: Path) -> Iterator[Path]:
-    """Yields where to make a file or a folder, which takes `path` only if all goes well."""
+    """Yields where to make a file or a folder, which takes `path` only if all goes well.
+
+    A file that it replaces passes on its mode.
+    """
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
         yield (draft := Path(folder, path.name))
+        if path.is_file():
+            shutil.copymode(path, draft)
         draft.replace(path)
 
 
@@ -74,11 +96,13 @@ def flush_folder(folder: Path) -> None:
 
 def locked(path: Path, busy: str, wait_s: float = 0) -> AbstractContextManager[object]:
     """The system releases the lock when its process dies, so none is ever stale."""
-    path.parent.mkdir(exist_ok=True)
+    make_folder(path.parent)
     try:
-        return filelock.FileLock(path, thread_local=False).acquire(timeout=wait_s)
+        held = filelock.FileLock(path, thread_local=False).acquire(timeout=wait_s)
     except filelock.Timeout:
         raise UserError(busy) from None
+    leave_to_owner(path)
+    return held
 
 
 def is_on_read_only_disk(path: Path) -> bool:

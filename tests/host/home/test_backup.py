@@ -1,4 +1,5 @@
 import errno
+import os
 import resource
 import sqlite3
 from contextlib import closing
@@ -93,9 +94,12 @@ def test_a_place_that_cannot_be_written_is_named(home, tmp_path, monkeypatch):
 
 def test_a_damaged_store_leaves_no_backup(home, tmp_path):
     database.open_for_writing(home.store_file).close()
+    with database.reading(home.store_file) as db:
+        query = "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = ?"
+        page, page_bytes = db.execute(query, ["message_log"]).fetchone()
     with home.store_file.open("r+b") as file:
-        file.seek(3 * 4096)
-        file.write(b"\xff" * 4096)
+        file.seek((page - 1) * page_bytes)
+        file.write(b"\xff" * page_bytes)
     with pytest.raises(UserError, match=r"store\.sqlite"):
         back_up(home, tmp_path / "copy")
     assert list(tmp_path.iterdir()) == [home.folder]
@@ -109,3 +113,18 @@ def test_running_out_of_room_leaves_no_backup(home, tmp_path):
 
     assert "free space" in refusal(home, "backup", tmp_path / "copy", preexec_fn=limit)
     assert list(tmp_path.iterdir()) == [home.folder]
+
+
+def test_root_leaves_all_that_it_makes_in_a_home_to_the_owner(home, tmp_path):
+    """Only root can give files away, so this shows more when root runs it."""
+    owner = 4321
+    if os.geteuid() == 0:
+        for path in home.folder, *home.folder.rglob("*"):
+            os.chown(path, owner, owner)
+    else:
+        owner = os.geteuid()
+    back_up(home, tmp_path / "copy")
+    home.add_node("attic", {})
+    database.open_for_writing(home.store_file).close()
+    assert (home.folder / "run").is_dir()
+    assert {path.stat().st_uid for path in home.folder.rglob("*")} == {owner}

@@ -11,7 +11,7 @@ import pytest
 from sealmote.home.folder import Home
 from sealmote.net.mqtt import Broker
 from sealmote.nodes.provisioning import encode, node_file
-from sealmote.store import database
+from sealmote.store import database, migrations
 from sealmote.support.errors import UserError
 from support import MICROPYTHON
 from support.commands import Serve, output, refusal, report, reserved_port
@@ -253,14 +253,16 @@ def test_an_observer_alone_needs_to_know_its_broker(home):
 
 
 def test_two_commands_may_both_find_the_store_empty(home, monkeypatch):
-    create = database._create
+    format_of = migrations.format_of
 
-    def beaten(db, layout):
-        monkeypatch.undo()
-        database.open_for_writing(home.store_file).close()
-        create(db, layout)
+    def beaten(db, path, layout):
+        found = format_of(db, path, layout)
+        if db.execute("PRAGMA journal_mode").fetchone() == ("wal",):  # it is about to create it
+            monkeypatch.undo()
+            database.open_for_writing(home.store_file).close()
+        return found
 
-    monkeypatch.setattr(database, "_create", beaten)
+    monkeypatch.setattr(migrations, "format_of", beaten)
     with closing(database.open_for_writing(home.store_file)) as db:
         assert not db.in_transaction
         assert db.execute("SELECT count(*) FROM readings").fetchone() == (0,)

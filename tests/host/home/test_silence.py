@@ -9,23 +9,23 @@ from sealmote.nodes import launch
 from sealmote.outputs.dashboard.snapshot import Snapshot
 from sealmote.outputs.home_assistant.devices import Devices
 from sealmote.store import database
-from sealmote.store.writer import Message, Setup
+from sealmote.store.boots import BootName
+from sealmote.support.clocks import stopwatch_us, wall_clock_us
 from sealnode import node
 from support.commands import output, report
+from support.past import DAY, NOW, add_reading
 from support.wired import WiredObserver
 
-NOW = 1_700_000_000 * 10**6
 
-
-def store(home, ages_s):
+def store(home, clocks, ages_s):
+    """The date is set back by a month before the last."""
+    clocks.now, clocks.error = NOW - round(ages_s[0] * 1e6), 30 * DAY
     with WiredObserver(home) as observer:
-        writer, setup = observer.store, Setup("sealed", "mqtt", None, None, None, None)
         for seq, age_s in enumerate(ages_s):
-            at = NOW - round(age_s * 1e6)
-            message = Message(at, seq, 1, False, 30, 53, None, None, None, None)
-            writer.add_message(
-                writer.boot("attic", 1, 1, "sealed"), setup, message, [(at, 1, 1, 1)]
-            )
+            clocks.now = NOW - round(age_s * 1e6)
+            clocks.error = 30 * DAY if age_s else 0
+            with observer.store.transaction():
+                add_reading(observer.store, wall_clock_us(), seq)
 
 
 @pytest.mark.parametrize(
@@ -39,33 +39,35 @@ def store(home, ages_s):
         ({"interval_s": 60, "deep_sleep": True}, None, [0], 210),
         ({}, None, [1e7 + 20, 1e7 + 10, 1e7, 0], 45),
     ],
-    ids=["usual", "slower", "two readings", "one reading", "faster", "asleep", "clock stepped"],
+    ids=["usual", "slower", "two readings", "one reading", "faster", "asleep", "paused"],
 )
 def test_silence_follows_the_real_interval_everywhere(
-    home, caplog, monkeypatch, settings, launched_s, ages_s, limit_s
+    home, caplog, clocks, settings, launched_s, ages_s, limit_s
 ):
     home.add_node("attic", settings)
     if launched_s:
         launch.prepare(home, "attic", Runtime.CPYTHON, launch.Limits(launched_s))
-    store(home, ages_s)
+    store(home, clocks, ages_s)
     log, devices = LivenessLog(home), Devices(home)
-    log.check(0)
+    log.check()
     devices.refresh()
     for later_s, is_silent in (limit_s - 1, False), (limit_s + 1, True):
-        now = NOW + later_s * 10**6
-        monkeypatch.setattr(overview, "wall_clock_us", lambda now=now: now)
-        log.check(later_s)
+        now = clocks.now = NOW + later_s * 10**6
+        log.check()
         with database.reading(home.store_file) as db:
             state = Snapshot(home).page(db, "", 0, "", now)["chosen"]["state"]
         assert ("fell silent" in caplog.text) == is_silent
         assert (state == "silent") == is_silent
         assert overview.overview(home)["nodes"][0]["silent"] == is_silent
-        assert devices.shown["attic"].is_available(now) != is_silent
+        assert devices.shown["attic"].is_available(stopwatch_us()) != is_silent
 
 
-def test_node_list_says_silent_unless_the_node_is_revoked(home):
+def test_node_list_says_silent_unless_the_node_is_revoked(home, clocks, monkeypatch):
     home.add_node("attic", {})
-    store(home, [0])
+    store(home, clocks, [0])
+    monkeypatch.undo()
+    with database.for_upkeep(home.store_file) as db:  # as if it had stopped in 1970
+        db.execute("UPDATE clock SET wall_at = 0, steady_ms = steady_ms + 1")
     (listed,) = report(home, "node", "list")["nodes"]
     assert (listed["state"], listed["silent"], listed["silent_after_s"]) == ("enrolled", True, 45)
     assert "silent" in output(home, "node", "list")
@@ -77,7 +79,7 @@ def test_a_node_with_no_sensor_is_awaited_by_its_reports_of_health(home):
     home.add_node("attic", {})
     with WiredObserver(home) as observer:
         observer.store.describe(
-            observer.store.boot("attic", 1, 1, "sealed"), '{"sensor":"missing"}'
+            observer.store.boot(BootName("attic", 1, "sealed", 1)), '{"sensor":"missing"}'
         )
     assert silence.HEALTH_INTERVAL_S * 1000 == node._HEALTH_MS
     assert overview.overview(home)["nodes"][0]["silent_after_s"] == 195

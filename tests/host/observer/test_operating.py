@@ -13,6 +13,7 @@ import pytest
 from sealmote.home.liveness import LivenessLog
 from sealmote.home.overview import overview
 from sealmote.store import database
+from sealmote.store.boots import BootName
 from sealmote.store.writer import Writer
 from sealmote.support import logs
 from sealmote.support.files import write_private
@@ -26,6 +27,7 @@ from support.commands import (
     report,
     reserved_port,
 )
+from support.past import DAY, NOW
 
 UNIT = ROOT / "systemd/sealmote.service"
 
@@ -78,17 +80,20 @@ def test_serve_says_what_its_restart_costs_and_what_needs_one(home, fixed):
         assert "hunter2" not in log + serve.stop()
 
 
-def test_silence_and_return_are_each_logged_once(home, caplog):
+def test_silence_and_return_are_each_logged_once(home, caplog, clocks):
     caplog.set_level("INFO", "sealmote")
     for name, interval_s in {"attic": 10, "shed": 600, "old": 10, "boxed": 10}.items():
         home.add_node(name, {"interval_s": interval_s})
     store, liveness = Writer(home.store_file, 0, "0", "test", "none"), LivenessLog(home)
 
     def lines(now_s, *heard):
-        for name in heard:
-            store.add_health(store.boot(name, 1, 1, "sealed"), now_s + 1, (1, 0, 0, None, None))
+        clocks.now, clocks.error = NOW + now_s * 10**6, -now_s % 7 * DAY
+        with store.transaction():
+            for name in heard:
+                boot = store.boot(BootName(name, 1, "sealed", 1))
+                store.add_health(boot, clocks.now + clocks.error, (1, 0, 0, None, None))
         caplog.clear()
-        liveness.check(now_s)
+        liveness.check()
         return [message.partition(";")[0] for message in caplog.messages]
 
     assert lines(0, "attic", "shed", "old") == []

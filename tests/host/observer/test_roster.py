@@ -20,7 +20,7 @@ def roster(home, monkeypatch):
     enrol(home, NODES, 1)
     for path in (home.keys_folder, home.settings_file):
         os.utime(path, (0, 0))
-    made = Roster(home, lambda node, generation: -1)
+    made = Roster(home, lambda node, generation, key_id: -1)
     made.refresh(0)
     return made
 

@@ -1,10 +1,14 @@
 import json
+import os
+import subprocess
 from datetime import UTC, datetime
 
 import pyarrow.parquet
 import pytest
 
-from support.commands import exported, output, refusal
+from sealmote.store import database, rows, summaries
+from support import past
+from support.commands import command, exported, output, refusal
 from support.wired import WiredObserver
 
 PROMISED = """node boot seq time temperature_c humidity_pct pressure_hpa profile transport agreement
@@ -53,3 +57,75 @@ def test_an_export_cannot_replace_the_homes_own_files(filled):
     for path in (filled.store_file, filled.settings_file, filled.key_path("attic")):
         assert "home's own files" in refusal(filled, "export", "-o", path)
     assert len(exported(filled)) == 4
+
+
+def test_several_nodes_can_be_chosen_and_each_must_exist(filled):
+    assert len(exported(filled, "--node", "attic", "--node", "cellar")) == 4
+    assert "no node is called 'loft'" in refusal(filled, "export", "--node=loft", "--node=attic")
+
+
+@pytest.mark.parametrize("name", ["r.json", "r.XLSX", "r.csv.gz"])
+def test_another_formats_name_is_refused(filled, tmp_path, name):
+    assert "export cannot write" in refusal(filled, "export", "-o", tmp_path / name)
+    output(filled, "export", "-o", tmp_path / name, "--format", "csv")
+    assert (tmp_path / name).read_text() == output(filled, "export")
+
+
+def test_a_link_and_a_mode_are_kept_and_two_at_once_leave_one_whole(filled, tmp_path):
+    (real := tmp_path / "real.csv").touch(0o600)
+    (link := tmp_path / "link.csv").symlink_to(real)
+    both = [subprocess.Popen(command(filled, "export", "-o", link)) for _ in range(2)]
+    assert [each.wait() for each in both] == [0, 0]
+    assert link.is_symlink()
+    assert real.stat().st_mode & 0o777 == 0o600
+    assert real.read_text() == output(filled, "export")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["home", "link.csv", "real.csv"]
+
+
+def test_a_device_is_written_in_place(filled, tmp_path):
+    with (tmp_path / "out").open("w+") as opened:
+        subprocess.run(command(filled, "export", "-o", "/dev/stdout"), stdout=opened, check=True)
+        assert opened.read() == output(filled, "export")
+
+
+def test_a_paused_export_lets_the_log_be_emptied(home, observer):
+    with observer.store.transaction():
+        for seq in range(3):
+            past.add_reading(observer.store, past.NOW, seq)
+    paused = rows.stream(home.store_file, rows.Selection())
+    next(paused)
+    with observer.store.transaction():
+        past.add_reading(observer.store, past.NOW, 3)
+    with database.for_upkeep(home.store_file) as db:
+        assert db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone() == (0, 0, 0)
+    assert len(list(paused)) == 2
+
+
+def test_a_time_before_1970_is_a_valid_one(home, observer, tmp_path):
+    with observer.store.transaction():
+        past.add_reading(observer.store, -279_250_400, 0)
+    assert exported(home)[0]["time"] == "1969-12-31T23:55:20.749Z"
+    output(home, "export", "-o", tmp_path / "r.parquet")
+    (row,) = pyarrow.parquet.read_table(tmp_path / "r.parquet").to_pylist()
+    assert row["time"] == datetime.fromisoformat("1969-12-31T23:55:20.749Z")
+
+
+@pytest.mark.parametrize("summarised", [0, 30, 48])
+def test_a_span_of_time_can_be_chosen(home, observer, summarised):
+    midnight = int(datetime.fromisoformat("2026-03-01T00:00Z").timestamp()) * 10**6
+    for seq in range(48):
+        with observer.store.transaction():
+            past.add_reading(observer.store, midnight + seq * past.HOUR, seq)
+        if seq + 1 == summarised:
+            with database.for_upkeep(home.store_file) as db:
+                summaries.catch_up(db)
+    span = "--since", "2026-03-02", "--until", "2026-03-02T09:00+01:00"
+    lines = output(home, "export", "--json", *span, env=os.environ | {"TZ": "XYZ-2"}).splitlines()
+    assert [json.loads(line)["seq"] for line in lines] == list(range(22, 32))
+
+
+def test_an_age_counts_back_from_now(filled):
+    assert len(exported(filled, "--since", "2h")) == 4
+    assert exported(filled, "--until", "1.5 d") == []
+    assert "write a time as" in refusal(filled, "export", "--since", "yesterday")
+    assert "not before" in refusal(filled, "export", "--since", "1h", "--until", "2h")

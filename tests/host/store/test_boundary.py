@@ -7,7 +7,8 @@ HOST = ROOT / "host/sealmote"
 
 
 def test_only_the_store_names_its_tables_in_sql():
-    tables = re.findall(r"CREATE TABLE (\w+)", (HOST / "store/schema.sql").read_text())
+    formats = "".join(path.read_text() for path in HOST.glob("store/formats/*.sql"))
+    tables = re.findall(r"CREATE (?:TABLE|VIEW) (\w+)", formats)
     statement = re.compile(rf"\b(FROM|JOIN|INTO|UPDATE|TABLE)\s+({'|'.join(tables)})\b")
     rooms = {
         path.relative_to(HOST).parts[0]

@@ -6,24 +6,28 @@ import pytest
 
 from sealmote.observer import upkeep
 from sealmote.store import database, retention, rows
+from sealmote.store.boots import BootName
 from sealmote.store.status import node_statuses
 from sealmote.store.writer import Message, Setup, Writer
 from support.commands import Serve, eventually
+from support.past import DAY, HOUR
 
-HOUR = 3_600_000_000
-DAY = 24 * HOUR
 SETUP = Setup("sealed", "mqtt", "static", "x25519", "chacha20", None)
 
 
 class History:
     """A home's past, written as its observer would have."""
 
-    def __init__(self, home):
-        self.path = home.store_file
-        self.now = time.time_ns() // 1000 - 400 * DAY
+    def __init__(self, home, clocks):
+        self.path, self.clocks = home.store_file, clocks
+        clocks.now = time.time_ns() // 1000 - 400 * DAY
         self.writer = Writer(self.path, self.now, "0", "test", "none")
         self.db = database.open_for_writing(self.path)
         self.db.execute("PRAGMA synchronous = OFF")
+
+    @property
+    def now(self):
+        return self.clocks.now
 
     def close(self):
         self.db.close()
@@ -31,18 +35,18 @@ class History:
 
     def send(self, number, first, count=1, *, node="attic", error=0, held=0, trial=None):
         at = self.now + error
-        boot = self.writer.boot(node, 1, number, "sealed", trial)
-        self.writer.note_session(node, 1, number * 4096)
-        message = Message(at, first, count, False, 10, 30, None, None, None, None)
-        self.writer.add_message(boot, SETUP, message, [(at, 2000, 40_000, 1_000_000)] * count)
-        self.writer.add_health(boot, at, (first + count + held, 0, held, 1000, -60))
+        with self.writer.transaction():
+            boot = self.writer.boot(BootName(node, 1, "sealed", number), trial)
+            self.writer.keys.note_session(node, 1, "key", number * 4096)
+            message = Message(at, first, count, False, 10, 30, None, None, None, None)
+            self.writer.add_message(boot, SETUP, message, [(at, 2000, 40_000, 1_000_000)] * count)
+            self.writer.add_health(boot, at, (first + count + held, 0, held, 1000, -60))
 
     def live(self, number, hours, *, errors=None, every=1, **options):
         """A frame an hour. `every` above 1 leaves gaps, as a full backlog does."""
-        with self.writer.transaction():
-            for hour in range(hours):
-                self.now += HOUR
-                self.send(number, hour * every, error=(errors or {}).get(hour, 0), **options)
+        for hour in range(hours):
+            self.clocks.now += HOUR
+            self.send(number, hour * every, error=(errors or {}).get(hour, 0), **options)
 
     def prune(self, days, error=0):
         return list(retention.prune(self.db, days, self.now + error))
@@ -55,8 +59,10 @@ class History:
 
 
 @pytest.fixture
-def history(home, stack):
-    return stack.enter_context(closing(History(home)))
+def history(home, stack, clocks):
+    made = stack.enter_context(closing(History(home, clocks)))
+    made.writer._db.execute("PRAGMA synchronous = OFF")
+    return made
 
 
 def test_only_what_is_old_enough_goes(history):
@@ -70,26 +76,28 @@ def test_counts_and_replay_protection_outlive_the_readings(history):
     history.live(1, 30, node="cellar", held=4)
     for boot in range(1, 9):
         history.live(boot, 40, every=boot % 3 + 1, held=boot % 4)
-    before = node_statuses(history.db)
-    assert before["attic"].lost > 300
+
+    def shown():
+        return {name: status.shown() for name, status in node_statuses(history.db).items()}
+
+    before = shown()
+    assert before["attic"]["lost"] > 300
     for days in (9, 5, 1):
         for _ in retention.prune(history.db, days, history.now):  # it may be stopped at any step
-            assert node_statuses(history.db) == before
+            assert shown() == before
     assert history.one("SELECT count(*) FROM boots") == 3
-    assert history.writer.newest_session("attic", 1) == 8 * 4096
+    assert history.writer.keys.newest_session("attic", 1, "key") == 8 * 4096
     assert history.db.execute("PRAGMA foreign_key_check").fetchall() == []
 
 
 def test_a_reading_sent_again_after_a_long_outage_is_still_a_duplicate(history):
-    with history.writer.transaction():
-        history.send(1, 0, 5, node="cellar")
-        history.send(1, 5, 2, node="cellar")  # the ACKs of these two are lost
-        history.send(1, 5, 3, node="cellar")
+    history.send(1, 0, 5, node="cellar")
+    history.send(1, 5, 2, node="cellar")  # the ACKs of these two are lost
+    history.send(1, 5, 3, node="cellar")
     history.live(1, 100)
     history.prune(1)
     assert history.one("SELECT min(seq) FROM readings WHERE boot_id = 1") == 5
-    with history.writer.transaction():
-        history.send(1, 5, 4, node="cellar")
+    history.send(1, 5, 4, node="cellar")
     status = node_statuses(history.db)["cellar"]
     assert (status.stored, status.lost) == (9, 0)
 
@@ -115,15 +123,14 @@ def test_one_wrong_clock_reading_deletes_nothing_early(history, hour, error):
 
 def test_a_clock_that_stays_years_ahead_deletes_nothing_early(history):
     history.live(1, 48)
-    history.now += 3650 * DAY
+    history.clocks.now += 3650 * DAY
     history.live(2, 12)
     assert sum(history.prune(3)) == 0
 
 
 def test_a_backlog_goes_in_small_transactions(history):
-    with history.writer.transaction():
-        for frame in range(100):
-            history.send(1, frame * 50, 50)
+    for frame in range(100):
+        history.send(1, frame * 50, 50)
     history.live(2, 60)
     deleted = history.prune(1)
     assert sum(deleted) > 5000
@@ -137,7 +144,7 @@ def test_the_file_stays_level_through_daily_restarts(history):
         history.writer = Writer(history.path, history.now, "0", "test", "none")
         history.live(day, 24)
         history.prune(10)
-        counted = ("runs", "boots", "health", "messages", "readings")
+        counted = ("runs", "boots", "health", "messages", "readings", "summaries", "hours")
         sizes.append([history.one(f"SELECT count(*) FROM {table}") for table in counted])
         sizes[-1].append(history.one("PRAGMA page_count"))
     assert sizes[-1][:-1] == sizes[20][:-1]

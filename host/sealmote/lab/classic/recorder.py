@@ -11,6 +11,7 @@ from sealnode.protocol.frames import Rejected
 from ...home.settings import Profile, Settings
 from ...observer.roster import Peer
 from ...store import writer
+from ...store.boots import BootName
 from ...store.writer import Setup, Timings, Writer
 from ...support.clocks import wall_clock_us
 from ...support.watched import Watched
@@ -121,7 +122,7 @@ class Recorder:
             number = store.newest_boot(node, generation, "classic") + 1
             about = store.sealed_about(node, generation)
             series = self._series[node] = _Series(generation, trial, number, about)
-        boot = store.boot(node, generation, series.number, "classic", trial)
+        boot = store.boot(BootName(node, generation, "classic", series.number), trial)
         if series.about and not boot.about:
             store.describe(boot, series.about)
         row = writer.Message(
@@ -157,9 +158,11 @@ class Recorder:
             self._arrivals.put(arrival)
 
     def _verify(self, arrival: _Arrival, peer: Peer | None) -> Accepted:
-        if not peer or not peer.receivers:
-            raise Rejected("revoked_node" if peer else "unknown_node")
-        if not peer.settings or not peer.settings.lab:
+        if not peer or not peer.settings:
+            raise Rejected("unknown_node")
+        if not peer.receivers:
+            raise Rejected("revoked_node")
+        if not peer.settings.lab:
             raise Rejected("not_lab")
         running = self._store.trials.running(arrival.node)
         if running and running.cell.profile != Profile.CLASSIC:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from ...store import database
+from ...store.migrations import Layout
 from ...support.errors import UserError
 from ...support.files import locked
 from .integration import Bin, Gap
 
-_LAYOUT = database.Layout("sealmote.lab.power", application_id=0x53504F57, format=1)  # "SPOW"
+_LAYOUT = Layout("sealmote.lab.power", application_id=0x53504F57, format=1)  # "SPOW"
 Source = Literal["meter", "import", "simulated"]
 PARTS = {
     "bins": "started_at, length_us, steps, joules, coulombs, peak_w",

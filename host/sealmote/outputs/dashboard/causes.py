@@ -9,6 +9,7 @@ CAUSES = {
     "not_lab": "was not sealed, and its node is not a lab node",
     "not_classic": "used the classic protocol, which its node is not set to",
     "undecryptable": "used the classic protocol, and did not decrypt to a reading",
+    "skipped_record": "was stored, but for a description or timing that made no sense",
     "truncated": "was too short",
     "oversized": "was too long",
     "unknown_version": "was not a Sealmote frame of a known version",

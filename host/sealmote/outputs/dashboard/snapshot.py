@@ -30,7 +30,7 @@ class Snapshot:
         if time.monotonic() >= self._stale_at:
             home.read(db)
             self._stale_at = time.monotonic() + _FRESH_S
-        states = {name: _state(node, now) for name, node in home.nodes.items()}
+        states = {name: _state(node) for name, node in home.nodes.items()}
         found = [name for name in states if find in name or find == states[name]]
         pages = max(-(-len(found) // PAGE_NODES), 1)
         page = min(page, pages - 1)
@@ -56,17 +56,19 @@ class Snapshot:
         return (
             {"node": name, "state": state, "interval_s": node.interval_s}
             | node.settings.model_dump(include={"deep_sleep", *SETTINGS})
-            | vars(node.status)
+            | node.status.shown()
             | dict.fromkeys(("round_trip_us", "transport_us", "transport_bound_us"))
-            | latest.suite_and_delays(db, self._overview.follower.last_messages.get(name))
+            | latest.suite_and_delays(db, node.status.last_message)
         )
 
 
-def _state(node: NodeView, now: int) -> str:
+def _state(node: NodeView) -> str:
     if node.key_state != "enrolled":
         return node.key_state
     if node.status.last_contact_at is None:
         return "never seen"
-    if node.is_silent(now):
+    if node.is_silent():
         return "silent"
+    if node.status.sensor_fault:
+        return "sensor fault"
     return "no sensor" if node.status.sensor == "missing" else "reporting"

@@ -23,7 +23,10 @@ class _Sent:
 
 
 class Publisher:
-    """`send(topic, payload, retain)`. Readings stored before `started_at` are never sent."""
+    """`send(topic, payload, retain)`. Readings from before `started_at` are never sent.
+
+    Times are by the stopwatch.
+    """
 
     def __init__(
         self, topics: Topics, send: Callable[[str, str, bool], object], started_at: int
@@ -90,7 +93,7 @@ class Publisher:
 
         available, reading = device.is_available(now), device.reading
         if available and reading and reading != sent.reading:
-            if reading.received_at >= self._started_at:
+            if device.arrived_us >= self._started_at:
                 self._send(topics.state(name), messages.state(reading), False)
             sent.reading = reading
         # After the state, or the value from before a silence would show for a moment.

@@ -12,7 +12,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from ...home.folder import Home
 from ...net.mqtt import Broker, explain, new_client
-from ...support.clocks import wall_clock_us
+from ...support.clocks import stopwatch_us
 from ...support.errors import UserError
 from .devices import Devices
 from .exposure import warning_of_exposure
@@ -58,7 +58,7 @@ class _Bridge:
         self._broker = broker
         self._topics = topics
         self._devices = Devices(home)
-        self._publisher = Publisher(topics, self._send, wall_clock_us())
+        self._publisher = Publisher(topics, self._send, stopwatch_us())
         self._accepted = False
         self._refusal = ""
         self._faults: set[str] = set()  # of this outage, each logged once
@@ -93,13 +93,13 @@ class _Bridge:
             if not self._accepted or time.monotonic() < poll_at:
                 continue
             self._refresh()
-            self._publisher.update(self._devices, wall_clock_us())
+            self._publisher.update(self._devices, stopwatch_us())
             poll_at = time.monotonic() + _POLL_S
             if not steady and time.monotonic() > began + _STEADY_S:
                 steady, self._pause_s = True, _FIRST_PAUSE_S
                 self._faults.clear()
                 _log.info("publishing to Home Assistant's broker at %s", broker)
-            if not ignored and (ignored := self._publisher.is_ignored(wall_clock_us())):
+            if not ignored and (ignored := self._publisher.is_ignored(stopwatch_us())):
                 _log.warning(
                     "Home Assistant's broker at %s does not pass on %s; check its access list",
                     broker,

@@ -11,14 +11,9 @@ from sealnode import start
 from sealnode.protocol import records
 from sealnode.protocol.frames import Rejected
 from support.chip import PowerCut, enrolled_chip
-from support.wired import WiredNode, WiredObserver
+from support.wired import WiredNode
 
 MATRIX = {"profile": ["sealed", "plain"], "cipher": ["aes128", "aes256"], "payload_bytes": 300}
-
-
-@pytest.fixture
-def observer(home, stack):
-    return stack.enter_context(WiredObserver(home))
 
 
 @pytest.fixture

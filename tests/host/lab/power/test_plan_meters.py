@@ -127,11 +127,12 @@ def test_the_simulated_meter_charges_its_own_nodes_messages(home, monkeypatch, s
     with closing(sqlite3.connect(home.store_file)) as db, db:
         for boot, node in enumerate(["sensor", "other"]):
             db.execute(
-                "INSERT INTO boots (id, node, generation, boot, profile) VALUES (?, ?, 1, 1, '')",
+                "INSERT INTO boot_log (id, node, generation, boot, profile)"
+                " VALUES (?, ?, 1, 1, '')",
                 (boot, node),
             )
         db.executemany(
-            "INSERT INTO messages (run_id, setup_id, first_seq, readings, resend, payload_bytes,"
+            "INSERT INTO message_log (run_id, setup_id, first_seq, readings, resend, payload_bytes,"
             " frame_bytes, envelope_bytes, boot_id, received_at, handshake_us, encrypt_us,"
             " round_us) VALUES (1, 1, 0, 1, 0, 0, 100, 10, ?, ?, ?, ?, ?)",
             [

@@ -62,7 +62,7 @@ WITH RECURSIVE draws(i, x) AS (
         CAST(:transport * (0.8 + 0.04 / (1.005 - x / 2147483647.0)) AS INTEGER) AS way
     FROM draws
 )
-INSERT INTO messages (run_id, boot_id, setup_id, received_at, first_seq, readings, resend,
+INSERT INTO message_log (run_id, boot_id, setup_id, received_at, first_seq, readings, resend,
     payload_bytes, frame_bytes, envelope_bytes, ack_bytes, ack_envelope_bytes, decrypt_us,
     handshake_bytes, handshake_us, node_key_us, observer_key_us, encrypt_us, round_us, hold_us,
     transport_us, transport_bound_us)
@@ -156,7 +156,7 @@ def _trial(db, chance, run, now, trial, cell, about, messages, weather):
     mhz = cell.cpu_mhz or about.get("cpu_mhz")
     text = json.dumps({**about, "cpu_mhz": mhz, "firmware": VERSION, "backend": "ours"})
     name = {"node": trial["node"], "generation": 1, "boot": trial_id, "profile": cell.profile}
-    boot = insert(db, "boots", **name, trial_id=trial_id, about=text, stored=messages)
+    boot = insert(db, "boot_log", **name, trial_id=trial_id, about=text, stored=messages)
     five = dict(zip(Cell._fields[:5], cell, strict=False))
     find = f"SELECT id FROM setups WHERE {' IS ? AND '.join(five)} IS ? AND about = ?"
     known = db.execute(find, (*five.values(), text)).fetchone()
@@ -164,7 +164,8 @@ def _trial(db, chance, run, now, trial, cell, about, messages, weather):
     ids = {"run": run, "boot": boot, "setup": setup, "at": now, "step": step, "count": messages}
     costs = _costs(cell, 80 / (mhz or 1000), weather * chance.uniform(0.96, 1.04))
     last = db.execute(_MESSAGES, ids | costs | {"seed": chance.randrange(1, 2**31 - 1)}).lastrowid
-    db.execute("UPDATE boots SET last_message = ? WHERE id = ?", (last, boot))
+    db.execute("UPDATE boot_log SET last_message = ? WHERE id = ?", (last, boot))
+    db.execute("REPLACE INTO nodes (name, boot_id) VALUES (?, ?)", (trial["node"], boot))
 
 
 def _costs(cell, slowness, weather):

@@ -38,14 +38,14 @@ class Lab:
         row |= {"started_at": self.now, "ended_at": self.now + 10**7}
         trial_id = insert(self.db, "trials", **row, warmup_ms=1000, duration_ms=10_000)
         name = {"node": node, "generation": 1, "boot": trial_id, "profile": "sealed"}
-        boot = insert(self.db, "boots", **name, trial_id=trial_id, stored=stored, about=about)
+        boot = insert(self.db, "boot_log", **name, trial_id=trial_id, stored=stored, about=about)
         usual = {"run_id": self.run, "boot_id": boot, "setup_id": 1, "first_seq": 0, "resend": 0}
         usual |= {"readings": 1, "payload_bytes": 20, "frame_bytes": 46}
         if warm:
-            insert(self.db, "messages", **usual, received_at=self.now + 999_999, **warm)
+            insert(self.db, "message_log", **usual, received_at=self.now + 999_999, **warm)
         for index, values in enumerate(zip(*columns.values(), strict=True)):
             message = usual | dict(zip(columns, values, strict=True))
-            insert(self.db, "messages", **message, received_at=self.now + 10**6 + index)
+            insert(self.db, "message_log", **message, received_at=self.now + 10**6 + index)
         self.now += 10**7
 
     def results(self):

@@ -72,7 +72,7 @@ def test_a_home_with_no_experiment_is_grouped_by_node_and_setup(home, printed):
                 node.take()
                 observer.settle(node)
     with closing(database.open_for_writing(home.store_file)) as db:
-        db.execute("UPDATE boots SET stored = 4 WHERE node = 'attic'")
+        db.execute("UPDATE boot_log SET stored = stored - 1 WHERE node = 'attic'")
     found = json.loads(printed(as_json=True))
     counts = [(c["node"], c["readings"], c["loss"], c["control"]) for c in found["cells"]]
     assert counts == [("attic", 5, 0.2, None), ("cellar", 3, 0, None)]

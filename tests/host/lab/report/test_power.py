@@ -100,7 +100,7 @@ def test_too_little_coverage_leaves_only_what_was_measured(bench):
 
 def test_lost_readings_make_the_delivered_ones_dearer(bench):
     bench.run()
-    bench.sql("DELETE FROM messages WHERE first_seq IN (4, 5)")
+    bench.sql("DELETE FROM message_log WHERE first_seq IN (4, 5)")
     bench.record((0, 12, 0.4))
     assert bench.power().reading_j == pytest.approx(4 / 8)
 

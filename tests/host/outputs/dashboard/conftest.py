@@ -8,7 +8,6 @@ from paho.mqtt.publish import single
 from sealmote.home.settings import DashboardSettings
 from sealmote.net.broker import own_broker
 from sealmote.outputs.dashboard.service import dashboard
-from support.wired import WiredObserver
 
 
 class Site:
@@ -48,8 +47,3 @@ class Site:
 @pytest.fixture
 def site(home, stack):
     return stack.enter_context(Site(home))
-
-
-@pytest.fixture
-def observer(home, stack):
-    return stack.enter_context(WiredObserver(home))

@@ -78,7 +78,7 @@ def test_hostile_text_on_a_phone(page, site, observer, home):
     observer.settle(node)
     about = json.dumps({"runtime": "emulated", "sensor": "simulated", "firmware": HOSTILE})
     with closing(database.open_for_writing(home.store_file)) as db:
-        db.execute("UPDATE boots SET started = ?, about = ?", (HOSTILE, about))
+        db.execute("UPDATE boot_log SET started = ?, about = ?", (HOSTILE, about))
         db.execute("INSERT INTO rejections VALUES (?, ?, 1, 0)", (name, HOSTILE))
         db.execute("INSERT INTO experiments VALUES (1, ?, '{}', 0, '', 0)", (HOSTILE,))
         db.execute("INSERT INTO cells VALUES (1, 1, 'plain', 'mqtt', NULL, NULL, NULL, 0, 1, 80)")

@@ -38,11 +38,6 @@ def nodes_broker(tmp_path_factory):
 
 
 @pytest.fixture
-def observer(home, stack):
-    return stack.enter_context(WiredObserver(home))
-
-
-@pytest.fixture
 def await_retries(monkeypatch):
     """Waits until three more attempts to connect have begun, and so two have failed."""
     attempts, attempt = [], service._Bridge._stay_connected

@@ -9,11 +9,12 @@ from sealmote.outputs.home_assistant import messages
 from sealmote.outputs.home_assistant.devices import Devices
 from sealmote.outputs.home_assistant.identity import home_id
 from sealmote.outputs.home_assistant.publisher import Publisher
+from sealmote.store.boots import BootName
 from sealmote.store.writer import Message, Setup
-from sealmote.support.clocks import wall_clock_us
+from sealmote.support.clocks import stopwatch_us, wall_clock_us
 from sealmote.support.errors import UserError
 from support.home_assistant import deliver, describe
-from support.wired import WiredNode, WiredObserver
+from support.wired import WiredNode
 
 TOPICS = messages.Topics("homeassistant", "0123456789ab")
 CONFIG, STATE, STATUS = TOPICS.config("attic"), TOPICS.state("attic"), TOPICS.status("attic")
@@ -22,21 +23,16 @@ CONFIG, STATE, STATUS = TOPICS.config("attic"), TOPICS.state("attic"), TOPICS.st
 class Bridge:
     def __init__(self, home):
         self.devices = Devices(home)
-        self.publisher = Publisher(TOPICS, lambda *each: self.sent.append(each), wall_clock_us())
+        self.publisher = Publisher(TOPICS, lambda *each: self.sent.append(each), stopwatch_us())
 
     def poll(self, later_s=0):
         """Returns the payloads that it sent, by topic."""
         self.sent = []
         self.devices.refresh()
-        self.publisher.update(self.devices, wall_clock_us() + int(later_s * 1e6))
+        self.publisher.update(self.devices, stopwatch_us() + int(later_s * 1e6))
         for topic, _, retained in self.sent:
             assert retained != topic.endswith("/state")
         return {topic: payload for topic, payload, _ in self.sent}
-
-
-@pytest.fixture
-def observer(home, stack):
-    return stack.enter_context(WiredObserver(home))
 
 
 @pytest.fixture
@@ -122,7 +118,7 @@ def test_rows_from_before_the_start_are_not_sent(home, attic):
 def test_unauthenticated_rows_have_no_effect(observer, bridge, attic, profile):
     store, now = observer.store, wall_clock_us()
     with store.transaction():
-        boot = store.boot("attic", 1, 9, profile)
+        boot = store.boot(BootName("attic", 1, profile, 9))
         store.describe(boot, '{"sensor": "bme280"}')
         setup = Setup(profile, "mqtt", None, None, None, None)
         message = Message(now, 0, 1, False, 11, 40, None, None, None, None)
@@ -149,7 +145,7 @@ def test_a_home_that_cannot_be_read_removes_nothing(home, bridge):
     bridge.publisher.hear(CONFIG, b"{}")
     with pytest.raises(UserError):
         bridge.poll()
-    bridge.publisher.update(bridge.devices, wall_clock_us())
+    bridge.publisher.update(bridge.devices, stopwatch_us())
     assert bridge.sent == []
 
 
@@ -161,6 +157,21 @@ def test_a_revoked_node_goes_and_can_come_back(home, observer, bridge, attic):
     assert list(bridge.poll()) == [CONFIG, STATE, STATUS]
     home.key_path("attic").unlink()
     assert bridge.poll() == {CONFIG: "", STATUS: ""}
+
+
+def test_a_node_that_is_deleted_from_the_settings_goes_unless_an_editor_was_saving(
+    home, bridge, attic
+):
+    text = home.settings_file.read_text()
+    for saved in "", text, "":
+        home.settings_file.write_text(saved)
+        assert bridge.poll() == {}
+    assert bridge.poll() == {CONFIG: "", STATUS: ""}
+
+
+def test_an_impossible_reading_is_sent_as_unknown(observer, bridge, attic):
+    deliver(observer, attic, -14242, 0, 1_009_810)
+    assert set(json.loads(bridge.poll()[STATE]).values()) == {None}
 
 
 def test_a_damaged_file_removes_nothing(home, bridge, attic):
@@ -184,7 +195,7 @@ def test_a_late_will_is_put_right(bridge, attic):
 
 
 def test_a_broker_that_drops_discovery_is_noticed(bridge, attic):
-    later = wall_clock_us() + 11_000_000
+    later = stopwatch_us() + 11_000_000
     assert bridge.publisher.is_ignored(later)
     bridge.publisher.hear(CONFIG, b"{}")
     assert not bridge.publisher.is_ignored(later)

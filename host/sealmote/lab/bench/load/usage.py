@@ -21,6 +21,8 @@ class Usage:
         threads = (rate for key, rate in rates.items() if key.startswith("thread"))
         found = {f"{p}_cpu_pct": rates.get(p) for p in ("serve", "broker", "generator")}
         found["written_bytes_per_s"] = rates.get("written")
+        found["handed_bytes_per_s"] = rates.get("handed")
+        found["serve_cpu_us_per_s"] = 1e4 * rates["serve"] if "serve" in rates else None
         found["busiest_thread_cpu_pct"] = max(threads, default=None)
         return {key: None if rate is None else round(rate) for key, rate in found.items()}
 
@@ -35,6 +37,8 @@ class Usage:
                 totals[f"thread {thread.id}"] = 100 * (thread.user_time + thread.system_time)
             if not psutil.MACOS:
                 totals["written"] = self._serve.io_counters().write_bytes
+            if psutil.LINUX:  # `written` rounds each change up to the file system's blocks
+                totals["handed"] = self._serve.io_counters().write_chars
         return totals
 
 

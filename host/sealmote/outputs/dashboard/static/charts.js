@@ -56,6 +56,19 @@ function points(series, key, longestGapUs) {
   return { x, y, marker: { size: y.map((_, i) => (y[i - 1] == null && y[i + 1] == null ? 5 : 0)) } };
 }
 
+// One closed shape for each point, as wide as its step, so that a lone peak and a gap both show.
+function band(series, key, stepS, fillcolor) {
+  const x = [], y = [];
+  series.at.forEach((at, index) => {
+    const least = series.least[key][index], most = series.most[key][index];
+    if (least === most) return;
+    const [left, right] = [at - stepS * 5e5, at + stepS * 5e5].map(localTime);
+    x.push(left, left, right, right, right);
+    y.push(least, most, most, least, null);
+  });
+  return { x, y, mode: "none", fill: "toself", fillcolor, opacity: 0.25, hoverinfo: "skip" };
+}
+
 function range(values, { leastRange, fromZero }) {
   const low = Math.min(...values), high = Math.max(...values);
   if (fromZero) return [-0.04, 1.1].map((share) => share * Math.max(high, leastRange));
@@ -75,6 +88,11 @@ export function showCharts(history, node) {
         line: { color: colour(`chart-${index ? 0 : place + 1}`), width: 1.8, dash: profile === "sealed" ? "solid" : "dot" },
         hovertemplate: `%{y:.2f} ${chart.unit} ${name}${profile === "sealed" ? "" : " (unauthenticated)"}<extra></extra>`,
       })));
+    // Behind each chart's first line, from the least to the most of each step
+    const [banded] = Object.keys(chart.lines);
+    for (const series of Object.values(history.series)) {
+      traces.unshift(band(series, banded, history.step_s, colour(`chart-${place + 1}`)));
+    }
     const values = traces.flatMap((trace) => trace.y).filter((value) => value != null);
     const axis = { fixedrange: true, zeroline: false, gridcolor: colour("rule"), visible: values.length > 0 };
     Plotly.react(chart.plot, values.length ? traces : [], {
@@ -97,7 +115,7 @@ export function showCharts(history, node) {
   const unsealed = Object.keys(history.series).some((profile) => profile !== "sealed");
   fill(
     byId("method"),
-    `A point every ${duration(history.step_s)}: the mean of its readings, or of a sample where there are many.`,
+    `A point every ${duration(history.step_s)}: the mean of its readings. Shading runs from the least to the most.`,
     unsealed && " Dotted lines are unauthenticated.",
   );
 }
