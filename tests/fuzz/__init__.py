@@ -1,0 +1,1 @@
+"""Coverage-guided fuzzing. docs/internals/testing.md describes it."""
