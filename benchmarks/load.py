@@ -1,4 +1,4 @@
-"""Prints the table of docs/home/scaling.md, and fails if a target is missed."""
+"""Prints the table of docs/figures.md, and fails if a target is missed."""
 
 import argparse
 import subprocess
@@ -11,10 +11,9 @@ from typing import Any
 from sealmote.cli.bench_observer import rows
 from sealmote.lab.bench.load.measure import measure
 
-# Nodes at a reading a second, and seconds of steady load. The first is held to the targets. It is
-# long enough for each node's readings to fill a page of the store, which makes commits dearer.
-_RUNS = (1000, 120), (2000, 10), (3000, 10), (4000, 10)
-_LIMITS = {"lost": 1, "hold_p99_us": 50_000, "serve_peak_bytes": 250_000_000, "back_s": 30}
+# Nodes at a reading a second, and seconds of steady load. The first is held to the targets.
+_RUNS = (1000, 120), (4000, 10), (7000, 10), (10_000, 10)
+_LIMITS = {"lost": 1, "hold_p99_us": 50_000, "serve_peak_bytes": 150_000_000, "back_s": 30}
 _PROFILED = 1000, 15
 _SAMPLING = "--subprocesses --idle --nonblocking --rate 100"
 # A sample belongs to the first part that has a function on its stack.
@@ -24,7 +23,7 @@ _PARTS = {
     "handshakes": ("Receiver.consume_hello",),
     "opening and sealing frames": ("Receiver.", "Delivery."),
     "key files and settings": ("Roster.",),
-    "queueing replies": ("Client.",),
+    "queueing replies": ("Client.", "BulkClient."),
     "estimating delay": ("Exchanges.",),
 }
 

@@ -1,6 +1,8 @@
 """Each target takes a scratch folder, and gives its function of bytes and its starting inputs."""
 
+import binascii
 import json
+import socket
 import struct
 import sys
 from contextlib import suppress
@@ -180,6 +182,7 @@ def the_nodes_http(_):
 
 
 def the_nodes_mqtt(_):
+    sys.modules.update(usocket=socket, ustruct=struct, ubinascii=binascii)  # as umqtt names them
     with mock.patch.object(sys, "path", [*sys.path, str(BUILD / "src" / "umqtt")]):
         from sealnode.links.mqtt import MqttLink
 
@@ -205,7 +208,8 @@ def the_hosts_mqtt(_):
         assert _heard_by(BulkClient, data) == _heard_by(CappedClient, data)
 
     packets = publish_packet(b"p/a/up", b"x") + b"\xd0\0" + publish_packet(b"p/b/up", bytes(200))
-    return compare, [bytes([size]) + packets * 2 for size in (2, 6, 255)]
+    no_topic = b"\xff" + publish_packet(b"", b"frame")
+    return compare, [no_topic, *(bytes([size]) + packets * 2 for size in (2, 6, 255))]
 
 
 def meter_frames_of_each_family(_):

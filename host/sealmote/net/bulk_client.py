@@ -30,7 +30,7 @@ def take_publishes(data: bytes, deliver: Callable[[bytes, bytes], None]) -> byte
         if not 2 <= length < 1 << 14 or end > size:
             break
         topic_end = start + 2 + (data[start] << 8 | data[start + 1])
-        if topic_end > end:
+        if not start + 2 < topic_end <= end:  # MQTT has no empty topic
             break
         deliver(data[start + 2 : topic_end], data[topic_end:end])
         at = end

@@ -51,14 +51,12 @@ def test_a_nodes_control_characters_reach_no_log_or_terminal(home, caplog):
         cause = f"crash\r\n{CONTROLS}".encode()
         observer.settle(report_with(observer, "attic", records.STARTED, cause))
         about = json.dumps({"firmware": CONTROLS}).encode()
-        node = report_with(observer, "cellar", records.ABOUT, about)
-        observer.exchange(node)
-        assert observer.answer("cellar", node.next_frame()) is None
+        observer.settle(report_with(observer, "cellar", records.ABOUT, about))
         assert observer.answer(CONTROLS, b"junk") is None
     assert any("crash" in message for message in caplog.messages)
     assert all(message.isprintable() for message in caplog.messages)
     assert is_text(output(home, "node", "list"))
-    assert [row["node"] for row in exported(home)] == ["attic"]
+    assert [row["node"] for row in exported(home)] == ["attic", "cellar"]
 
 
 @pytest.mark.parametrize(
