@@ -111,7 +111,8 @@ def store_restored(world):
     before = ledger.check(home.store_file)
     for file in home.folder.glob("store.sqlite*"):
         file.unlink()
-    if world.chance.random() < 0.7:  # or else it is gone for good
+    # Or else it is gone for good. A backup that was taken while it was gone has none.
+    if world.chance.random() < 0.7 and world.backup.store_file.exists():
         shutil.copy(world.backup.store_file, home.store_file)
     ledger.given_up |= before - ledger.stored(home.store_file)
     return world.host.start

@@ -23,9 +23,10 @@ from .ledger import Ledger
 from .network import Network
 from .timeline import SECOND, Timeline
 
+# A round trip carries 22 readings, so a full backlog of 512 is 9 s behind. `_check` allows 20.
 _NODES = """
 [nodes]
-quick = {{interval_s = {quick_s}, backlog = 2048}}
+quick = {{interval_s = {quick_s}, backlog = 512}}
 brisk = {{interval_s = {quick_s}, cipher = "aes128", transport = "http"}}
 fresh = {{interval_s = 3, agreement = "ephemeral"}}
 small = {{interval_s = 10, backlog = 4}}
