@@ -3,4 +3,5 @@
 # ruff: noqa: F821
 
 include("node_manifest.py")
+include("$(MPY_DIR)/extmod/asyncio")
 package("umqtt", ["simple.py"], base_path="$(UMQTT_DIR)")

@@ -8,8 +8,8 @@ override MPY_LIB_DIR := $(MICROPY_TOP)/lib
 override MICROPY_ROM_TEXT_COMPRESSION := 0
 
 # Most of extmod is drivers that would compile to nothing, slowly.
-EXTMOD_IN_USE := modbinascii moddeflate modhashlib modheapq modjson modos modplatform modrandom \
-	modre modselect modtime moductypes modvfs vfs vfs_blockdev vfs_reader
+EXTMOD_IN_USE := modasyncio modbinascii moddeflate modhashlib modheapq modjson modos modplatform \
+	modrandom modre modselect modtime moductypes modvfs vfs vfs_blockdev vfs_reader
 extmod_sources = $(patsubst %,extmod/%.c,$(EXTMOD_IN_USE) $(1)) shared/libc/printf.c
 
 # A module may build under extmod/, which the ESP8266's linker script sends to flash.

@@ -14,6 +14,11 @@ heap: setup ## measure the emulated board's free heap in all 32 combinations
 	@$(MAKE) -s -j$(JOBS) runtimes
 	$(BIN)/python benchmarks/heap.py
 
+.PHONY: app-benchmark
+app-benchmark: setup ## measure an app's memory on the emulated boards, and the delay of orders and contacts
+	@$(MAKE) -s -j$(JOBS) runtimes
+	$(BIN)/python benchmarks/apps.py
+
 system-memory: setup ## measure what the emulated ESP32 leaves for Wi-Fi in all 32 combinations
 	@$(MAKE) -s -j$(JOBS) runtimes
 	$(BIN)/python benchmarks/system_memory.py

@@ -21,7 +21,7 @@ needs.bench-record := $(needs.conformance) bench
 needs.ciphers := compiler xtensa riscv bench
 needs.fuzz := $(needs.node-runtimes) fuzzer
 needs.dashboard-picture := $(needs.demo) browser
-$(foreach goal,heap node-cost soak system-memory,$(eval needs.$(goal) := broker $(needs.runtimes)))
+$(foreach goal,app-benchmark heap node-cost soak system-memory,$(eval needs.$(goal) := broker $(needs.runtimes)))
 $(foreach goal,flood home-assistant-check load beside-release,$(eval needs.$(goal) := broker))
 
 setup: .venv/installed ## install the system and Python packages of every target

@@ -25,13 +25,18 @@ typedef struct stream {
     const struct stream *buffer; // a text stream's binary twin
 } stream_t;
 
-static bool serial, terminal, input_ended;
+static bool serial, heeds_ctrl_c, terminal, input_ended;
 static linux_termios_t terminal_settings;
 static uint8_t input_bytes[512];
 static ringbuf_t input = {input_bytes, sizeof input_bytes, 0, 0};
 
+void console_heed_ctrl_c(void) {
+    heeds_ctrl_c = true;
+    mp_hal_set_interrupt_char('\3');
+}
+
 void console_become_serial_port(void) {
-    serial = true;
+    serial = heeds_ctrl_c = true;
     terminal = LINUX(SYS_IOCTL, LINUX_STDIN, LINUX_TCGETS, &terminal_settings) == 0;
     if (terminal) {
         linux_termios_t raw = terminal_settings;
@@ -84,7 +89,7 @@ static void receive(void) {
     int count = LINUX(SYS_READ, LINUX_STDIN, bytes, ringbuf_free(&input));
     input_ended = count <= 0 && count != -MP_EAGAIN;
     for (int i = 0; i < count; i++) {
-        if (serial && bytes[i] == mp_interrupt_char) {
+        if (heeds_ctrl_c && bytes[i] == mp_interrupt_char) {
             mp_sched_keyboard_interrupt();
         } else {
             ringbuf_put(&input, bytes[i]);
@@ -93,13 +98,13 @@ static void receive(void) {
 }
 
 void console_watch_for_interrupt(void) {
-    if (serial && wants_input()) {
+    if (heeds_ctrl_c && wants_input()) {
         events_watch(LINUX_STDIN, LINUX_POLLIN);
     }
 }
 
 void console_check_for_interrupt(void) {
-    if (serial) {
+    if (heeds_ctrl_c) {
         receive();
     }
 }

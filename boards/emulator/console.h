@@ -7,6 +7,7 @@
 extern const mp_print_t console_errors;
 
 void console_become_serial_port(void);
+void console_heed_ctrl_c(void);
 void console_watch_for_interrupt(void);
 void console_check_for_interrupt(void);
 

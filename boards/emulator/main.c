@@ -92,6 +92,9 @@ static int run_script(void) {
     for (char **argument = options.arguments; *argument; argument++) {
         mp_obj_list_append(mp_sys_argv, mp_obj_new_str_from_cstr(*argument));
     }
+    if (options.ctrl_c) {
+        console_heed_ctrl_c();
+    }
     mp_call_function_0(compile_script());
     nlr_pop();
     return 0;

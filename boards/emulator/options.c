@@ -14,6 +14,7 @@ static const char help[] =
     "MicroPython on an emulated " MICROPY_HW_MCU_NAME
     ". With no CODE or SCRIPT, it gives the REPL.\n"
     "\n"
+    "  --ctrl-c on|off     with on, a Ctrl-C on standard input interrupts a script too\n"
     "  --flash FILE        keep the board's filesystem in FILE, which is made if it is new\n"
     "  --put FILE          first copy FILE to the board, under its base name; may be repeated\n"
     "  --put-path FILE     the same, under the relative path that is given, such as lib/a.mpy\n"
@@ -46,6 +47,14 @@ static uint32_t parse_wrap(const char *text) {
     return ms;
 }
 
+static bool is_on(char **option) {
+    const bool on = !strcmp(value_of(option), "on");
+    if (!on && strcmp(option[1], "off")) {
+        fail("%s takes on or off, not '%s'", option[0], option[1]);
+    }
+    return on;
+}
+
 void options_parse(options_t *options, char **words) {
     for (; *words && **words == '-' && !options->code; words += 2) {
         if (!strcmp(*words, "-c")) {
@@ -60,10 +69,9 @@ void options_parse(options_t *options, char **words) {
             options->puts[options->put_count++].name =
                 strcmp(*words, "--put") ? path : base_name(path);
         } else if (!strcmp(*words, "--radio")) {
-            options->radio_off = !strcmp(value_of(words), "off");
-            if (!options->radio_off && strcmp(words[1], "on")) {
-                fail("--radio takes on or off, not '%s'", words[1]);
-            }
+            options->radio_off = !is_on(words);
+        } else if (!strcmp(*words, "--ctrl-c")) {
+            options->ctrl_c = is_on(words);
         } else if (!strcmp(*words, "--ticks-wrap-in")) {
             options->ticks_wrap_in_ms = parse_wrap(value_of(words));
         } else if (!strcmp(*words, "--help") || !strcmp(*words, "-h")) {

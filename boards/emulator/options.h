@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MOST_PUTS = 64 };
+enum { MOST_PUTS = 128 };
 
 typedef struct {
     const char *flash; // NULL keeps the filesystem in memory
@@ -15,6 +15,7 @@ typedef struct {
     size_t put_count;
     uint32_t ticks_wrap_in_ms;
     bool radio_off;
+    bool ctrl_c;
     const char *code;
     const char *script; // with neither this nor code, the REPL runs
     char **arguments;   // sys.argv[1:], ending in NULL

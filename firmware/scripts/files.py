@@ -39,6 +39,15 @@ def hashes(paths: list[str]) -> dict[str, str]:
     return found
 
 
+def pieces(path: str) -> list[str]:
+    """The file in Base64, in pieces that a small heap has room for."""
+    found = []
+    with open(path, "rb") as file:
+        while block := file.read(384):
+            found.append(binascii.b2a_base64(block).decode())
+    return found
+
+
 def clear(paths: list[str], new_folders: list[str]) -> None:
     for path in paths:
         _remove(path)

@@ -9,11 +9,20 @@ VERSION = "0.1.0"
 if False:
     from typing import TypeVar
 
+    from .app import App
+
     T = TypeVar("T")
 
 
 class Stop(Exception):
     """The node cannot go on, and a restart would not help. The text names the next step."""
+
+
+def connect() -> "App":
+    """The node, for a main.py of your own. Declare its values, and then call `run` or `step`."""
+    from .app.loading import connected
+
+    return connected()
 
 
 def const(value: "T") -> "T":

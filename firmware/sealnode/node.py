@@ -1,5 +1,6 @@
 """The node's loop: sample, send, wait, and come back after any fault of the network."""
 
+import errno
 import json
 import struct
 import sys
@@ -17,6 +18,7 @@ from .sampler import Sampler
 if False:
     from collections.abc import Callable
 
+    from .app import App
     from .boards import Board
     from .links import Link
     from .settings_types import Settings
@@ -25,6 +27,7 @@ _SLICE_MS = const(500)  # the longest wait between calls to the board's `service
 _FIRST_BACKOFF_MS = const(250)
 _HEALTH_MS = const(60_000)
 _SILENT_HELLOS = const(3)  # the third goes 6 s after the first
+_TELLING_DROPS = const(3)  # of a working connection, each within a minute of the last
 
 
 def make_link(settings: "Settings", board: "Board", tick: "Callable[[], object]") -> "Link":
@@ -52,19 +55,24 @@ class Node:
         board: "Board",
         started: str = "",
         resumed: "tuple[int, int, int] | None" = None,
+        app: "App | None" = None,
     ) -> None:
         self._settings = settings
         self._board = board
-        self._backlog = Backlog(settings["backlog"])  # first, while the heap is in one piece
-        self._counters = Counters(board, settings["generation"], resumed)
-        self.sampler = Sampler(settings, board, self._backlog)
-        self._sender = Sender(settings, self._backlog, self._counters, board)
+        # First, while the heap is in one piece
+        self._backlog = backlog = app._begin() if app else Backlog(settings["backlog"])
+        self._counters = counters = Counters(board, settings["generation"], resumed)
+        if app:
+            self.sampler, self._sender, board = app._parts(backlog, counters)
+        else:
+            self.sampler = Sampler(settings, board, backlog)
+            self._sender = Sender(settings, backlog, counters, board)
         self._link = make_link(settings, board, self._tick)
         self._described = ""
         self._health_at = self._retry_at = 0
         self._backoff_ms = _FIRST_BACKOFF_MS
         self._fault = ""
-        self.rejected = self._hellos = 0
+        self.rejected = self._hellos = self._drops = self._dropped_ms = 0
         if started:
             self._sender.notify(records.pack(records.STARTED, started.encode()[:120]))
 
@@ -131,7 +139,8 @@ class Node:
         except Rejected:
             self.rejected += 1
         except OSError as error:
-            self._back_off(str(error))
+            if error.args[:1] != (errno.EINPROGRESS,):  # which an app's link says while it dials
+                self._back_off(str(error))
 
     def _drain(self, give_up_at: int) -> None:
         while (now_ms := self._board.now_ms()) < give_up_at:
@@ -157,10 +166,18 @@ class Node:
 
     def _back_off(self, fault: str) -> None:
         self._link.close()
+        now_ms = self._board.now_ms()
+        if not self._fault:  # it was working
+            self._drops = self._drops + 1 if now_ms - self._dropped_ms < _HEALTH_MS else 1
+            self._dropped_ms = now_ms
+        if self._drops >= _TELLING_DROPS and self._settings["transport"] == "mqtt":
+            from .links.refusals import eviction
+
+            fault += eviction(self._settings)
         self._complain(fault)
         # Between half and all of the backoff, so that nodes which failed together spread out.
         pause_ms = self._backoff_ms * (256 + self._board.random(1)[0]) >> 9
-        self._retry_at = self._board.now_ms() + pause_ms
+        self._retry_at = now_ms + pause_ms
         self._backoff_ms = min(2 * self._backoff_ms, self._longest_backoff_ms)
 
     def _describe(self) -> None:

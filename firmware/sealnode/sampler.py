@@ -4,14 +4,15 @@ from .bme280 import BME280
 
 if False:
     from .boards import Board
-    from .protocol.backlog import Backlog
+    from .protocol.backlog import Backlog, Values
     from .settings_types import Settings
 
 
 class Sampler:
     """An interval of 0 takes each reading as soon as the last is stored.
 
-    `sensor` says where readings come from: "bme280", "bmp280", "simulated", "replay", or "missing".
+    `sensor` says where readings come from: "bme280", "bmp280", "simulated", "replay", "missing",
+    or "none" on a node that should have none.
     """
 
     def __init__(self, settings: "Settings", board: "Board", backlog: "Backlog") -> None:
@@ -52,26 +53,40 @@ class Sampler:
             pass
 
     def _take(self, now_ms: int) -> None:
+        if values := self._measure():
+            self._keep(now_ms, values)
+            self._count_one()
+
+    def _measure(self) -> "Values | None":
         try:
             self._driver = self._driver or self._find()
             values = self._driver.read()
         except EOFError:  # of a replay
             self.finished = True
-            return
+            return None
         except OSError as error:
             if not self.fault:
                 print("sensor:", error)
             self._driver = None
             self.fault = str(error)
             self.sensor = "missing"
-            return
+            return None
         self.fault = ""
-        # Humidity and pressure stay as the chip measured them, at its own temperature.
-        if self._offset_centi_celsius and values[0] is not None:
-            values = values[0] + self._offset_centi_celsius, values[1], values[2]
+        if not self._offset_centi_celsius or values[0] is None:
+            return values
+        shifted, humidity = values[0] + self._offset_centi_celsius, values[1]
+        if humidity and "humidity_follows_offset" in self._settings:
+            from .humidity import carried
+
+            humidity = carried(humidity, values[0], shifted)
+        return shifted, humidity, values[2]
+
+    def _keep(self, now_ms: int, values: "Values") -> None:
         if self._announcing:  # first, so that no reading can be stored before it is announced
             print("took", *values)
         self.backlog.add(now_ms, values)
+
+    def _count_one(self) -> None:
         self.taken += 1
         self.finished = self.taken == self._count
 

@@ -21,6 +21,7 @@ class RunChanges(TypedDict, total=False):
     key_port: int
     drain_ms: int
     announce: bool
+    watched: bool
 
 
 class _Fields(WifiCredentials, Generic[Secret]):
@@ -51,6 +52,11 @@ class _Fields(WifiCredentials, Generic[Secret]):
     i2c_device: int  # the N of Linux's /dev/i2c-N
     i2c_address: int | None
 
+    # Each of these three is there only when it applies.
+    app: NotRequired[str]  # its path in the home, for messages. A folder's ends in "/"
+    no_bme280: NotRequired[bool]
+    humidity_follows_offset: NotRequired[bool]
+
     prefix: str
     http_host: str
     http_port: int
@@ -75,8 +81,9 @@ class _Fields(WifiCredentials, Generic[Secret]):
     duration_ms: NotRequired[int]  # when the run ends, by the board's clock
     replay: NotRequired[str]  # a file's name
     announce: NotRequired[bool]  # print each reading as it is taken
+    watched: NotRequired[bool]  # `node run` ends an app's function that blocks
 
-    # A lab node sets these in its own copy, and they are never in the file.
+    # A lab node or an app sets these, and they are never in the file.
     hello_records: NotRequired[bytes]
     payload_bytes: NotRequired[int]
     patience_ms: NotRequired[int]

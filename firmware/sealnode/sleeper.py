@@ -7,6 +7,7 @@ from .node import Node
 from .protocol import records
 
 if False:
+    from .app import App
     from .boards import Board
     from .settings_types import Settings
 
@@ -15,7 +16,7 @@ if False:
 _STATE = ">IIIIIIBB14s"
 _STATE_BYTES = const(40)
 _READINGS = const(40)  # 11 bytes each: with the rest, 489 of the ESP8266's 492
-_SENSORS = ("", "missing", "bme280", "bmp280", "simulated", "replay")
+_SENSORS = ("", "missing", "bme280", "bmp280", "simulated", "replay", "none")
 _HEALTH_WAKES = const(16)
 _SHORTEST_SLEEP_MS = const(100)
 
@@ -27,13 +28,21 @@ class _Overdue(Exception):
 class Sleeper(Node):
     _longest_backoff_ms = 250  # Wi-Fi is joining at each wake, and every moment awake costs
 
-    def __init__(self, settings: "Settings", board: "Board", started: str, state: bytes) -> None:
+    def __init__(
+        self,
+        settings: "Settings",
+        board: "Board",
+        started: str,
+        state: bytes,
+        app: "App | None" = None,
+    ) -> None:
         """`state` is what the last wake left, if anything."""
         self._woke_ms = board.now_ms()
         settings = settings.copy()
         settings["backlog"] = min(settings["backlog"], _READINGS)
         fields = struct.unpack_from(_STATE, state) if state else None
-        super().__init__(settings, board, "" if fields else started, fields[:3] if fields else None)
+        resumed = fields[:3] if fields else None
+        super().__init__(settings, board, "" if fields else started, resumed, app)
         self._wakes, self._reported_sensor = _HEALTH_WAKES, ""
         if fields:
             first, dropped, self._sender.unsent, self._wakes, sensor, times = fields[3:]
@@ -70,11 +79,9 @@ class Sleeper(Node):
         now_ms = board.now_ms()
         sleep_ms = max(self._woke_ms + self.sampler.interval_ms - now_ms, _SHORTEST_SLEEP_MS)
         sleep_ms = min(sleep_ms, board.longest_sleep_ms)
-        state = bytearray(_STATE_BYTES + backlog.held * records.READING_BYTES)
         fields = self._counters.state() + (backlog.first, backlog.dropped, self._sender.unsent)
         rest = self._wakes, _SENSORS.index(self._reported_sensor), self._sender.exchange_times
-        struct.pack_into(_STATE, state, 0, *(fields + rest))
-        backlog.write(memoryview(state), _STATE_BYTES, backlog.held, now_ms + sleep_ms)
+        state = struct.pack(_STATE, *(fields + rest)) + backlog.saved(now_ms + sleep_ms)
         rtc_memory.leave(board, self._settings["seed"], rtc_memory.SLEEP + state)
         board.deep_sleep(sleep_ms)
 

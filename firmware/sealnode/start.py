@@ -13,6 +13,7 @@ from .settings import load
 if False:
     from typing import Any
 
+    from .app import App
     from .boards import Board
     from .settings_types import Settings
 
@@ -39,13 +40,21 @@ def find_board(settings: "Settings") -> "Board":
     return MicroPythonBoard(runtime)
 
 
-def run_boot(settings: "Settings", board: "Board") -> "dict[str, int] | None":
-    """All that a chip does from one reset to the next. Gives a summary when a limit is reached."""
+def why_started(settings: "Settings", board: "Board") -> "tuple[str, bytes]":
+    """The cause, and what a deep sleep left."""
     from . import rtc_memory
 
     message = rtc_memory.take(board, settings["seed"])
     kind, content = message[:1], message[1:]
     started = content.decode() if kind == rtc_memory.CRASH else board.reset_cause()
+    return started, content if kind == rtc_memory.SLEEP else b""
+
+
+def run_boot(
+    settings: "Settings", board: "Board", app: "App | None" = None
+) -> "dict[str, int] | None":
+    """All that a chip does from one reset to the next. Gives a summary when a limit is reached."""
+    started, slept = why_started(settings, board)
     if settings["lab"]:
         from . import lab
 
@@ -55,29 +64,30 @@ def run_boot(settings: "Settings", board: "Board") -> "dict[str, int] | None":
     if not settings["deep_sleep"]:
         from .node import Node
 
-        node = Node(settings, board, started)
+        node = Node(settings, board, started, None, app)
         node.run()
         return node.summary()
 
     from .sleeper import Sleeper
 
-    sleeper = Sleeper(settings, board, started, content if kind == rtc_memory.SLEEP else b"")
+    sleeper = Sleeper(settings, board, started, slept, app)
     sleeper.run()
     summary = sleeper.summary()
     # A run with a time limit goes on waking while it holds readings, for as long as others drain.
     late_ms = board.now_ms() - settings["duration_ms"] if "duration_ms" in settings else -1
     draining = summary["held"] and 0 <= late_ms < settings["drain_ms"]
-    if (sleeper.sampler.finished and not draining) or summary["taken"] == settings.get("count"):
+    count = settings.get("count")
+    if (sleeper.sampler.finished and not draining) or (count and summary["taken"] >= count):
         return summary
     sleeper.sleep()
     return None
 
 
-def supervise(settings: "Settings", board: "Board") -> "dict[str, int]":
+def supervise(settings: "Settings", board: "Board", app: "App | None" = None) -> "dict[str, int]":
     """A run with a limit has someone watching it, so only an endless one survives a crash."""
     while True:
         try:
-            if summary := run_boot(settings, board):
+            if summary := run_boot(settings, board, app):
                 return summary
         except Stop:
             raise
@@ -120,7 +130,12 @@ def main() -> None:
             settings = load()
             suite.load(settings)
             board = find_board(settings)
-            print(json.dumps(supervise(settings, board)))
+            if "app" in settings or "no_bme280" in settings:
+                from .app.loading import run
+
+                run(settings, board)
+            else:
+                print(json.dumps(supervise(settings, board)))
         finally:
             if board:
                 board.release()
@@ -139,6 +154,9 @@ def main() -> None:
 def probe() -> None:
     """Prints which sensor answers, for `sealmote flash`."""
     settings = load()
+    if "no_bme280" in settings:
+        print('{"sensor": "none"}')
+        return
     suite.load(settings)
     from .protocol.backlog import Backlog
     from .sampler import Sampler

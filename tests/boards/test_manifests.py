@@ -18,6 +18,8 @@ TOP = Path(os.environ.get("MICROPY_DIR") or BUILD / "src/micropython")
 BOARDS = {"ESP8266": "esp8266", "ESP32": "esp32", "ESP32_S3": "esp32", "ESP32_C3": "esp32"}
 BUILT_IN = {"binascii", "errno", "gc", "json", "machine", "micropython", "network", "os"}
 BUILT_IN |= {"esp", "esp32", "sealcrypto", "select", "socket", "struct", "sys", "time", "umqtt"}
+BUILT_IN |= {"math"}
+DRIVERS = "bundle-networking", "dht", "ds18x20", "neopixel", "onewire"
 RESEARCH = "lab|classic|plain|simulation|replay|weather"
 EXTRAS = {
     "lab": "lab protocol/plain classic/__init__ classic/client classic/clock"
@@ -47,6 +49,12 @@ def work(tmp_path_factory):
     (folder / "lib/micropython").mkdir(parents=True)
     umqtt = next(TOP.glob("lib/micropython-lib/micropython/umqtt.simple"), BUILD / "src/umqtt")
     (folder / "lib/micropython/umqtt.simple").symlink_to(umqtt)
+    # Debian's source has no micropython-lib. These are the names that the ports' manifests require.
+    for name in DRIVERS:
+        assert f'require("{name}")' in (TOP / "ports/esp8266/boards/manifest.py").read_text()
+        (package := folder / "lib/micropython" / name).mkdir()
+        (package / "manifest.py").write_text(f"metadata()\nmodule('{name.replace('-', '_')}.py')")
+        (package / f"{name.replace('-', '_')}.py").touch()
     return folder
 
 
@@ -69,6 +77,7 @@ def test_a_board_freezes_what_it_can_use(work, board, extras):
 
     files = set(re.findall(r'"([\w/]+)\.py\\0"', content.read_text()))
     assert {"_boot", "flashbdev", "inisetup", "umqtt/simple", "sealnode/start"} <= files
+    assert {"asyncio/core", "bundle_networking", "dht", "ds18x20", "onewire"} <= files
     ports = {name for name in files if re.fullmatch(r"sealnode/boards/esp\d+", name)}
     assert ports == {f"sealnode/boards/{port}"}
     assert not files & {"sealnode/boards/cpython", "sealnode/boards/linux_i2c"}

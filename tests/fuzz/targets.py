@@ -19,6 +19,7 @@ from sealmote.lab.power.meters import fnirsi_frames, km003c, rdtech_um, shizuku_
 from sealmote.lab.power.meters.serial_polling import BadReply
 from sealmote.net.bulk_client import BulkClient, publish_packet
 from sealmote.nodes import replay
+from sealmote.observer import apps
 from sealmote.store import database, history, rows, summaries
 from sealmote.support.clocks import wall_clock_us
 from sealmote.support.errors import UserError
@@ -29,6 +30,7 @@ from sealnode.protocol import frames, records
 from sealnode.protocol.frames import Rejected
 from support import BUILD, meter_frames
 from support.wired import WiredObserver
+from support.wired_app import WiredApp
 
 _READING = struct.pack(">IIhHBH", 0, 250, 2135, 22_100, 15, 26_770)
 _DATA_RECORDS = [
@@ -82,6 +84,29 @@ def records_in_data(folder):
         observer.answer("attic", header + sender._keys[0].seal(sender._counter, header, data))
 
     return send, _DATA_RECORDS
+
+
+def records_of_an_app(folder):
+    observer = WiredObserver(Home.create(folder))
+    observer.settle(node := WiredApp(observer.home, "attic"))
+
+    def send(data):
+        """As a DATA's records, as declarations, and as an order."""
+        if node.sender._counter >= 200:
+            _read_back(observer.home, observer.store._last_message - 200)
+            node.restart()
+            observer.settle(node)
+        sender = node.sender
+        sender._counter += 1
+        header = struct.pack(frames.HEADER, frames.DATA, sender._session, sender._counter)
+        observer.answer("attic", header + sender._keys[0].seal(sender._counter, header, data))
+        for read in apps._declarations, sender._obey:
+            with suppress(Rejected):
+                read(data)
+
+    rows = records.pack(records.READINGS, _READING) + records.pack(0x17, bytes(14))
+    faults = records.pack(0x19, b"a\n") + records.pack(0x1A, bytes(9))
+    return send, [rows, faults, node.app._declarations(), b"\xff" * 12 + b"\3" + bytes(6)]
 
 
 def records_in_hello(folder):
@@ -264,6 +289,7 @@ TARGETS = {
     target.__name__: target
     for target in (
         *(frames_from_strangers, records_in_data, records_in_hello, records_in_an_ack),
+        records_of_an_app,
         *(classic_messages, the_nodes_http, the_nodes_mqtt, the_hosts_mqtt),
         *(meter_frames_of_each_family, power_logs, replay_files),
     )

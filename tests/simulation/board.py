@@ -18,7 +18,7 @@ class Board(BaseBoard):
         self.settings, self.files = settings, files
         self.name = settings["name"]
         self.has_randomness = has_randomness
-        self.has_stopped = self.is_joined = False
+        self.has_stopped = self.is_joined = self.loses_power_after_an_order = False
         self.sender = self._processor = None
         # Most start their stopwatch at zero, as a chip does, and some just short of its wrap.
         self._first_tick = world.chance.choice([0, 0, _TICKS - 20 * SECOND])
@@ -42,7 +42,8 @@ class Board(BaseBoard):
         self._began = self._timeline.now
         try:
             while True:
-                start.run_boot(self.settings, self)
+                app = self._world.porch.app(self)
+                start.run_boot(app._settings if app else self.settings, self, app)
         except Stop:
             self.has_stopped = True
 
@@ -63,6 +64,8 @@ class Board(BaseBoard):
 
     def random(self, length):
         return self._world.chance.randbytes(length) if self.has_randomness else bytes(length)
+
+    ready = None  # an app's node would dial with it
 
     def load(self, name):
         return self.files[name]

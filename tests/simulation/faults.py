@@ -3,8 +3,10 @@
 import shutil
 
 from sealmote.home.backup import back_up
+from sealmote.observer.dispatch import PROMPT
 
 from .board import Board
+from .porch import NAMES
 from .timeline import SECOND
 
 
@@ -22,6 +24,25 @@ def outage(world):
 
 def replay(world):
     world.network.replay(world.any_board().name)
+
+
+def order_given(world):
+    world.porch.give(world.chance.choice(NAMES))
+
+
+def order_held_back(world):
+    """The broker keeps the next ACK for a while, and the node may not live to confirm it."""
+    node = world.chance.choice(NAMES)
+    world.porch.give(node)
+    world.network.hold_next_ack(node, world.chance.choice([0, 1, 1.9, 3, 40]) * SECOND)
+    if world.chance.random() < 0.5:
+        board = next(board for board in world.boards if board.name == node)
+        board.loses_power_after_an_order = True
+
+
+def prompts_forged(world):
+    for _ in range(20):
+        world.network.down(world.any_board().name, PROMPT)
 
 
 def power_cut(world):
@@ -130,6 +151,9 @@ FAULTS = {
     bad_network: 6,
     outage: 2,
     replay: 6,
+    order_given: 10,
+    order_held_back: 6,
+    prompts_forged: 1,
     power_cut: 5,
     board_imaged: 4,
     board_restored: 4,

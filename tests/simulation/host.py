@@ -8,6 +8,7 @@ from sealmote.store.writer import Writer
 from sealmote.support.clocks import wall_clock_us
 
 _GATHER = 50_000
+_IDLE = 1_000_000
 
 
 class _Killed(BaseException):
@@ -38,6 +39,12 @@ class Host:
 
         store._flush = flush_and_fail
         self._observer = Observer(self._world.home, store, "sealmote", self._send)
+
+    def idle(self):
+        """As `serve` does between frames, which is when it prompts."""
+        self._world.timeline.after(_IDLE, self.idle)
+        if not self._inbox:
+            self._handle()
 
     def stop(self):
         if self._observer:

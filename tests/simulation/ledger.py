@@ -57,10 +57,10 @@ class Ledger:
         assert not missing, f"{len(missing)} readings were acknowledged and are not stored"
         return stored
 
-    def watched_backlog(ledger):
-        class Backlog(backlog.Backlog):
-            def __init__(self, capacity):
-                super().__init__(capacity)
+    def watched_backlog(ledger, kind=backlog.Backlog):
+        class Backlog(kind):
+            def __init__(self, size):
+                super().__init__(size)
                 self._numbers = {}
 
             def add(self, now_ms, values):

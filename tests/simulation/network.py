@@ -16,8 +16,12 @@ class Network:
         self._welcomes = {}  # by the header that they answer with
         self.mend()
 
+    def hold_next_ack(self, node, delay):
+        self._holds[node] = delay
+
     def mend(self):
         self.loss = self.repetition = self.most_delay = 0
+        self._holds = {}
         self.is_down = self.answers_from_memory = False
 
     def up(self, node, frame):
@@ -31,7 +35,11 @@ class Network:
     def down(self, node, frame):
         if frame[0] == frames.WELCOME:
             self._welcomes[node, frame[: frames.HEADER_BYTES]] = frame
-        self._carry(self._to_boards, node, frame)
+        delay = self._holds.pop(node, 0) if frame[0] == frames.ACK else 0
+        if delay:
+            self._world.timeline.after(delay, self._carry, self._to_boards, node, frame)
+        else:
+            self._carry(self._to_boards, node, frame)
 
     def replay(self, node):
         """One recorded frame, several times and seconds apart, as a node would insist on it."""

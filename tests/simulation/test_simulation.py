@@ -5,6 +5,7 @@ from functools import partial
 
 import pytest
 
+from sealmote.observer import dispatch
 from sealmote.store import boots
 from sealmote.store.writer import Writer
 from sealnode.protocol import receiver, sender
@@ -17,6 +18,7 @@ def test_every_promise_holds_through_every_fault():
     counts = sum(map(run, range(3)), Counter())
     assert counts.keys() >= {fault.__name__ for fault in faults.FAULTS}
     assert counts["acknowledged"] > 3000
+    assert counts["orders_carried_out"] > 20
 
 
 def test_a_seed_decides_everything():
@@ -46,6 +48,21 @@ def make_keys_from_the_header_alone(patch):
     )
 
 
+def send_a_press_again_in_any_session(patch):
+    class Any(dict):
+        def get(self, _):
+            return self.session
+
+    acknowledge = dispatch.Dispatch.acknowledge
+
+    def forgetful(self, node, delivery, layout):
+        self._sessions = Any()
+        self._sessions.session = delivery.session
+        return acknowledge(self, node, delivery, layout)
+
+    patch.setattr(dispatch.Dispatch, "acknowledge", forgetful)
+
+
 @pytest.mark.parametrize(
     ("take_out", "finding"),
     [
@@ -53,6 +70,7 @@ def make_keys_from_the_header_alone(patch):
         (never_find_a_duplicate, "stored twice"),
         (never_answer_an_old_hello, "delivery did not resume"),
         (make_keys_from_the_header_alone, "a nonce was reused"),
+        (send_a_press_again_in_any_session, "a button fired twice"),
     ],
 )
 def test_a_fix_that_is_taken_out_is_missed(monkeypatch, take_out, finding):

@@ -12,7 +12,8 @@ from sealmote.home.folder import Home
 from sealmote.home.keys import Key, KeyFile
 from sealmote.home.overview import overview
 from sealmote.nodes.provisioning import node_file
-from sealnode import counters, node
+from sealmote.store import database, orders
+from sealnode import app, counters, node
 from sealnode.protocol.sender import Sender
 from sealnode.sampler import Sampler
 
@@ -21,6 +22,7 @@ from .board import Board
 from .host import Host
 from .ledger import Ledger
 from .network import Network
+from .porch import NAMES, Porch
 from .timeline import SECOND, Timeline
 
 # A round trip carries 22 readings, so a full backlog of 512 is 9 s behind. `_check` allows 20.
@@ -31,6 +33,8 @@ brisk = {{interval_s = {quick_s}, cipher = "aes128", transport = "http"}}
 fresh = {{interval_s = 3, agreement = "ephemeral"}}
 small = {{interval_s = 10, backlog = 4}}
 sleepy = {{interval_s = 12, deep_sleep = true}}
+porch = {{interval_s = 8, app = "porch.py"}}
+gate = {{interval_s = 12, app = "porch.py", deep_sleep = true}}
 """
 _BETWEEN_FAULTS_S = 8
 _RECOVERY_S = 200  # two waits of 64 s for an ACK, and then an old HELLO that must be insisted on
@@ -45,6 +49,7 @@ class World:
         self.home = Home.create(folder / "home", _NODES.format(quick_s=quick_s))
         self.backup = Home(folder / "backup")
         self.network, self.host = Network(self), Host(self)
+        self.porch = Porch(self)
         self.boards, self.images = [], []
         self.struck = Counter()
         self._is_calm = False
@@ -63,10 +68,14 @@ class World:
         return [
             mock.patch("sealmote.support.clocks.time", self.timeline),
             mock.patch("sealmote.observer.roster._Sources.random", self.chance.randbytes),
-            mock.patch.object(node, "make_link", lambda settings, board, tick: board),
+            mock.patch.object(
+                node, "make_link", lambda _, board, __: getattr(board, "board", board)
+            ),
             mock.patch.object(node, "Sender", sender),
             mock.patch.object(Sampler, "_find", sensor),
             mock.patch.object(node, "Backlog", self.ledger.watched_backlog()),
+            mock.patch.object(app, "AppBacklog", self.ledger.watched_backlog(app.AppBacklog)),
+            mock.patch.object(app.AppSender, "_obey", self.porch.watched_obeying()),
             mock.patch("sealnode.protocol.noise.CipherState", self.ledger.watched_cipher()),
         ]
 
@@ -103,6 +112,7 @@ class World:
             self.images.append((board, board.settings, dict(board.files)))
         self._originals = list(self.boards)
         self.host.start()
+        self.host.idle()
         faults.home_backed_up(self)
         self.timeline.after(5 * SECOND, self._strike)
         self.timeline.run(faulty_s * SECOND)
@@ -136,6 +146,7 @@ class World:
         for clone in self.boards[len(self._originals) :]:
             self.remove(clone)
         for board in self.boards:
+            board.loses_power_after_an_order = False
             board.switch_on()
         self.timeline.run(SECOND)
         self.flash_the_refused()
@@ -144,6 +155,7 @@ class World:
     def _check(self):
         ledger = self.ledger
         first = len(ledger.takers)
+        last_orders = [self.porch.give(name) for name in NAMES]
         self.timeline.run(15 * SECOND)
         later = range(first, len(ledger.takers))
         self.timeline.run(20 * SECOND)
@@ -152,6 +164,11 @@ class World:
         waiting = {ledger.takers[n] for n in later if n not in ledger.acknowledged}
         assert not waiting, f"delivery did not resume for {sorted(waiting)}"
         assert not any(each["silent"] for each in overview(self.home)["nodes"])
+        self.porch.check(self.home.store_file)
+        with database.reading(self.home.store_file) as db:
+            states = [orders.one(db, order.id).state for order in last_orders]
+        assert states == ["done"] * len(NAMES), "orders did not resume"
+        self.struck["orders_carried_out"] = self.porch.carried_out.total()
         counts = {"taken": len(ledger.takers), "acknowledged": len(ledger.acknowledged)}
         return self.struck + Counter(counts, frames=ledger.frames, stored=len(stored))
 

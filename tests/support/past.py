@@ -31,5 +31,5 @@ def add_reading(writer, at, seq, values=(2100, None, None), node="attic", boot=1
         writer.describe(found, ABOUT)
     setup = Setup(profile, "mqtt", None, None, None, ABOUT)
     message = Message(at, seq, 1, False, 30, 53, None, None, None, None)
-    writer.add_message(found, setup, message, [(at, *values)])
+    writer.add_message(found, setup, message, [(at, *values, None)])
     return found

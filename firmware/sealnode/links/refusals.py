@@ -13,6 +13,14 @@ def silence(settings: "Settings") -> str:
     return text
 
 
+def eviction(settings: "Settings") -> str:
+    """A broker hangs up on a client when another connects with its id."""
+    return (
+        "; this keeps happening, as when another home has a node %s on this broker:"
+        " give each home its own prefix" % settings["name"]
+    )
+
+
 def explain(code: int) -> str:
     """`code` is from CONNACK or SUBACK, in MQTT 3.1.1."""
     return "the broker refused the node: " + {

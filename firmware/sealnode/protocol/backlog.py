@@ -81,8 +81,14 @@ class Backlog:
             at += 11
         return at
 
+    def saved(self, now_ms: int) -> bytes:
+        """All that it holds, for `restore` after a deep sleep."""
+        written = bytearray(11 * self.held)
+        Backlog.write(self, memoryview(written), 0, self.held, now_ms)
+        return bytes(written)
+
     def restore(self, first: int, dropped: int, written: bytes, now_ms: int) -> None:
-        """Fills an empty backlog with what `write` gave before a deep sleep."""
+        """Fills an empty backlog."""
         self.first = self._released = first
         self.dropped = dropped
         for at in range(0, len(written), 11):

@@ -72,7 +72,7 @@ class Contents:
     """Each part that the frame lacks is None. Raises Rejected for readings that make no sense."""
 
     def __init__(self, plaintext: bytes) -> None:
-        found = records.split(plaintext)
+        found = self.records = records.split(plaintext)
 
         self.resend = records.READINGS_AGAIN in found
         self.first = 0

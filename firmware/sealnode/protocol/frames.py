@@ -12,6 +12,8 @@ HELLO = const(0x11)
 WELCOME = const(0x12)
 DATA = const(0x13)
 ACK = const(0x14)
+# Asks a node with an app for a DATA. It is a bare header, with zeros after its type.
+PROMPT = const(0x15)
 
 # Then the session number, then the suite (HELLO, WELCOME) or the counter (DATA, ACK).
 HEADER = ">BIH"

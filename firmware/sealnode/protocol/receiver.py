@@ -3,7 +3,7 @@
 import struct
 
 from .. import const
-from . import frames, records
+from . import frames, records, values
 from .contents import Contents
 from .frames import HEADER, HEADER_BYTES, Rejected
 from .noise import Handshake
@@ -39,6 +39,8 @@ class Session:
         trial, result = found.get(records.TRIAL), found.get(records.RESULT)
         self.trial: int | None = None if trial is None else records.fields(">I", trial)[0]
         self.result = None if result is None else records.fields(records.RESULT_FIELDS, result)
+        app = found.get(values.APP) if suite else None
+        self.app = None if app is None else records.fields(values.APP_FIELDS, app)
         self.counter = -1  # the highest that was accepted
 
     def establish(self, handshake: "Handshake | NoHandshake", hello: bytes, welcome: bytes) -> None:
@@ -59,8 +61,8 @@ class Delivery:
         self.opening_us = opening_us
         self._answered = False
 
-    def create_ack(self, cell: bytes = b"") -> bytes:
-        """The reply, to be sent only when the readings are safely stored."""
+    def create_ack(self, rider: bytes = b"") -> bytes:
+        """To be sent only when the readings are safely stored. `rider` is a cell or an order."""
         if self._answered:
             raise RuntimeError("a second ACK would reuse its nonce")
         self._answered = True
@@ -69,7 +71,7 @@ class Delivery:
             stored = self.contents.first, len(self.contents.readings)
             plaintext = records.pack(records.STORED, struct.pack(records.STORED_FIELDS, *stored))
         header = struct.pack(HEADER, frames.ACK, self.session.number, self.counter)
-        return header + self.session.down.seal(self.counter, header, plaintext + cell)
+        return header + self.session.down.seal(self.counter, header, plaintext + rider)
 
 
 class Receiver:
@@ -96,8 +98,17 @@ class Receiver:
         self._deliveries = 0
         self.warning = ""
 
-    def consume_hello(self, frame: bytes, now_ms: int, knows: "Callable[[int], bool]") -> bytes:
-        """Returns the WELCOME. `knows(boot)` says whether that boot has described itself."""
+    def consume_hello(
+        self,
+        frame: bytes,
+        now_ms: int,
+        knows: "Callable[[int], bool]",
+        greet_app: "Callable[[Session], bytes] | None" = None,
+    ) -> bytes:
+        """Returns the WELCOME. `knows(boot)` says whether that boot has described itself.
+
+        `greet_app` gives the record for a node that has an app.
+        """
         kind, number, suite = frames.parse(frame)
         if kind != frames.HELLO:
             raise Rejected("wrong_type")
@@ -117,9 +128,11 @@ class Receiver:
         if is_old and not self._is_insistent(frame, now_ms):
             raise Rejected("replayed")
         session = Session(number, suite, payload, now_ms)
+        payload = b"" if knows(session.boot) else records.pack(records.WANT_ABOUT, b"")
+        if session.app and greet_app:
+            payload += greet_app(session)
         welcome = frames.reply_header(frame) + handshake.write_second(
-            self._sources.random(handshake.private_bytes),
-            b"" if knows(session.boot) else records.pack(records.WANT_ABOUT, b""),
+            self._sources.random(handshake.private_bytes), payload
         )
         session.establish(handshake, frame, welcome)
         if is_old:

@@ -18,6 +18,7 @@ RESULT_FIELDS = ">IBI"  # its id, its outcome, readings taken
 DONE = const(0)
 FAILED = const(1)
 REFUSED = const(2)
+# Types 05, 06, 17 to 1B and 22 are for apps, and are in values.py.
 # In WELCOME
 WANT_ABOUT = const(0x02)
 # In DATA

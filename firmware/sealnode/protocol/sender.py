@@ -37,7 +37,6 @@ _LONGEST_ACK_WAIT_MS = const(64_000)
 _TRIES = const(2)  # unanswered DATA frames, before a new handshake
 _SESSION_MS = const(3_600_000)
 _SESSION_FRAMES = const(60_000)  # the counter has 16 bits
-_BATCH = const(22)  # readings in a record of at most 255 bytes
 _NOTICE_BYTES = const(283)
 _FRAME_BYTES = const(320)  # that many, with header, exchange times and tag
 
@@ -53,6 +52,8 @@ class Sender:
     What `notify` is given goes out in a frame of its own. That keeps the frames of readings all
     alike, for the sake of their measurements. `about` is sent whenever the observer asks for it.
     """
+
+    _batch = 22  # readings in a record of at most 255 bytes
 
     def __init__(
         self, settings: "Settings", backlog: "Backlog", counters: "Counters", board: "Sources"
@@ -171,7 +172,8 @@ class Sender:
 
     def _consume_welcome(
         self, handshake: "Handshake | NoHandshake", frame: bytes, now_ms: int
-    ) -> None:
+    ) -> "dict[int, bytes]":
+        """Returns its records."""
         payload = handshake.read_second(frame[HEADER_BYTES:])
         self._keys = handshake.split()
         whole_us = (self._board.ticks_us() - self._began_us) & _TICKS
@@ -184,8 +186,10 @@ class Sender:
         self._began_ms = now_ms
         self._counter = self._acknowledged = -1
         self._delivered = self._unanswered = 0
-        if self.about and records.WANT_ABOUT in records.split(payload):
+        found = records.split(payload)
+        if self.about and records.WANT_ABOUT in found:
             self.notify(self.about)
+        return found
 
     def _create_data(self, key: "Cipher", now_ms: int) -> memoryview:
         frame, backlog, ticks_us = self._frame, self._backlog, self._board.ticks_us
@@ -200,8 +204,8 @@ class Sender:
                     rest += record
         else:
             first, count = backlog.first, backlog.held
-            if count > _BATCH:
-                count = _BATCH
+            if count > self._batch:
+                count = self._batch
             kind = records.READINGS_AGAIN if first < self.unsent else records.READINGS
             self.unsent = first + count
             length = 4 + count * records.READING_BYTES
@@ -220,7 +224,10 @@ class Sender:
         self._sealing_us = (self._sent_us - began_us) & _TICKS
         return frame[: HEADER_BYTES + length]
 
-    def _consume_ack(self, key: "Cipher", frame: bytes, counter: int, at_us: int) -> None:
+    def _consume_ack(
+        self, key: "Cipher", frame: bytes, counter: int, at_us: int
+    ) -> "dict[int, bytes]":
+        """Returns its records."""
         found = records.split(key.open(counter, frame[:HEADER_BYTES], frame[HEADER_BYTES:]))
         if counter <= self._acknowledged:
             raise Rejected("replayed")
@@ -237,6 +244,7 @@ class Sender:
             self._finish_exchange((at_us - self._sent_us) & _TICKS)
         if self._delivered >= self._deliveries:
             self._keys = self._resend_at = None
+        return found
 
     def _finish_exchange(self, round_us: int) -> None:
         self._resend_at = None

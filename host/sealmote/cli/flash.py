@@ -45,6 +45,10 @@ def flash(
             print(f"An {chip} would be refused: {cause}")
     else:
         values = result["reading"].items()
-        shown = ", ".join(f"{v:.1f} {_UNITS[key]}" for key, v in values if v is not None)
+        shown = ", ".join(
+            f"{v:.1f} {_UNITS[key]}" if key in _UNITS else f"{key} {v:.12g}"
+            for key, v in values
+            if v is not None
+        )
         step = "" if result["serving"] else f" Next: sealmote serve{home_flag(home)}"
-        print(f"{name} reports {shown}.{step}")
+        print(f"{name} reports {shown or 'no values'}.{step}")

@@ -6,18 +6,22 @@ from typing import Annotated
 
 import typer
 
+from ..home import ordering
 from ..home.folder import Home
-from ..home.overview import overview
+from ..home.overview import described, overview
 from ..home.runtimes import Runtime
 from ..home.settings import Agreement, Cipher, Curve, Profile, Transport
 from ..nodes import exporting, launch
 from ..store.key_states import WARNINGS
+from ..support.errors import UserError
 from ..support.logs import start_logging
 from . import tables
 from .options import HERE, HomeOption, JsonOption, argument, choice, option, seconds, switch
 from .output import console, home_flag, print_json, print_result
 
-app = typer.Typer(help="Enrol, list, revoke, export and run nodes.", rich_markup_mode=None)
+app = typer.Typer(
+    help="Enrol, list, set, revoke, remove, export and run nodes.", rich_markup_mode=None
+)
 Name = Annotated[str, argument("NAME", "The node's name.")]
 
 
@@ -43,6 +47,11 @@ def add(
     deep_sleep: Annotated[
         bool, switch("--deep-sleep", "Sleep between readings, for a battery.")
     ] = False,
+    label: Annotated[str | None, option("TEXT", "A name to show, in any letters.")] = None,
+    app_path: Annotated[
+        str | None, option("FILE", "Your own sensors and switches; relative to the home.", "--app")
+    ] = None,
+    no_bme280: Annotated[bool, switch("--no-bme280", "For a node that has none.")] = False,
     home: HomeOption = HERE,
     as_json: JsonOption = False,
 ) -> None:
@@ -56,6 +65,9 @@ def add(
         "lab": lab or None,
         "interval_s": interval,
         "deep_sleep": deep_sleep or None,
+        "label": label,
+        "app": app_path,
+        "bme280": False if no_bme280 else None,
     }
     choices = {key: value for key, value in options.items() if value is not None}
     node = Home.open(home).add_node(name, choices).model_dump(mode="json")
@@ -74,11 +86,18 @@ def list_nodes(home: HomeOption = HERE, as_json: JsonOption = False) -> None:
         console.print(tables.readings(found["nodes"], with_suite=console.width >= 100))
     else:
         print(f"No nodes yet. Next: sealmote node add NAME{home_flag(home)}")
-    for line in tables.memory(found["nodes"]):
+    for line in (*tables.declared(found["nodes"]), *tables.memory(found["nodes"])):
         print(line)
     for node in found["nodes"]:
         if (node["started"] or "").startswith(("crash", "watchdog")):
             print(f"{node['node']} last restarted after: {node['started']}")
+        for fault in node["app_faults"]:
+            print(f"{node['node']}: {fault}")
+        for key, wanted in node["wanted"].items():
+            print(
+                f"{node['node']} runs with {key} {node[key]}, and sealmote.toml says {wanted};"
+                " flash or run it again"
+            )
         if node["counters"]:
             print(f"{node['node']}: {WARNINGS[node['counters']]}")
     for node in [*found["nodes"], {"node": "strangers", "rejected": found["rejected"]}]:
@@ -92,6 +111,33 @@ def revoke(name: Name, home: HomeOption = HERE, as_json: JsonOption = False) -> 
     Home.open(home).revoke_node(name)
     said = f"Revoked {name}. To give it a new key: sealmote node add {name}{home_flag(home)}"
     print_result(as_json, {"node": name, "state": "revoked"}, said)
+
+
+@app.command()
+def remove(name: Name, home: HomeOption = HERE, as_json: JsonOption = False) -> None:
+    """Revoke a node, and delete its settings. Its readings stay."""
+    Home.open(home).remove_node(name)
+    said = f"Removed {name}. Its readings stay: sealmote export --node {name}{home_flag(home)}"
+    print_result(as_json, {"node": name, "state": "removed"}, said)
+
+
+# A negative number is a value, and not an option.
+@app.command("set", context_settings={"ignore_unknown_options": True})
+def set_value(
+    node: Annotated[str, argument("NODE", "The node's name.")],
+    name: Annotated[str, argument("NAME", "A switch, number or button of its app.")],
+    value: Annotated[str, argument("VALUE", "on or off, a number, or press.")],
+    wait: Annotated[bool, switch("--wait", "Succeed only when the node has done it.")] = False,
+    home: HomeOption = HERE,
+    as_json: JsonOption = False,
+) -> None:
+    """Give a node an order."""
+    order = ordering.give(opened := Home.open(home), node, name, value)
+    shown = described(ordering.outcome(opened, order) if wait else order)
+    if wait and shown["state"] != "done":
+        raise UserError(f"{node}: {shown['words']}; `sealmote node list` shows how the node is")
+    expiry = "" if wait else f", and expires in {shown['expires_in_s']} s"
+    print_result(as_json, shown, f"{node}: {shown['words']}{expiry}.")
 
 
 @app.command()

@@ -66,7 +66,7 @@ def readings(nodes: list[Row], *, with_suite: bool) -> Group:
         shown.add_column("settings")
     for node in nodes:
         shown.add_row(
-            node["node"],
+            f"{node['node']} ({node['label']})" if node["label"] else node["node"],
             _state(node),
             number(node["temperature_c"], 2),
             number(node["humidity_pct"], 1),
@@ -77,6 +77,17 @@ def readings(nodes: list[Row], *, with_suite: bool) -> Group:
             *([suite(node)] if with_suite else []),
         )
     return Group(shown, *provenance(nodes))
+
+
+def declared(nodes: Iterable[Row]) -> list[str]:
+    """A line of values for each node that has an app, and one for each order that is open."""
+    lines = []
+    for node in nodes:
+        states = [f"{v['name']} {v['shown']}" for v in node["declared"] if v["kind"] != "button"]
+        orders = [v["order"] for v in node["declared"] if v["order"]]
+        waiting = [order["words"] for order in orders if order["expires_in_s"] is not None]
+        lines += [f"{node['node']}: {line}" for line in (", ".join(states), *waiting) if line]
+    return lines
 
 
 def memory(nodes: Iterable[Row]) -> list[str]:

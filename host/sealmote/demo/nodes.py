@@ -22,7 +22,7 @@ _ANNOUNCEMENT = "took "
 _POLL_S = 0.1
 _PIPE_S = 0.05  # for what a frozen node has already printed to be read
 
-# 0.01 degC, 0.001 %RH and 0.1 Pa
+# 0.01 degC, 0.001 %RH and 0.1 Pa, with 0 for a missing one
 Values = tuple[int, ...]
 
 
@@ -100,7 +100,7 @@ class DemoNode:
     def _hear(self, line: str) -> None:
         words = line.split()[1:]
         if line.startswith(_ANNOUNCEMENT) and len(words) == 3:
-            centi_c, milli_pct, deci_pa = map(int, words)
+            centi_c, milli_pct, deci_pa = (0 if word == "None" else int(word) for word in words)
             # Humidity travels in steps of 0.002 %RH.
             self.lives[-1].append((centi_c, milli_pct + milli_pct % 2, deci_pa))
         else:

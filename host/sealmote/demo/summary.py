@@ -47,7 +47,7 @@ class Tally:
             stored = [row for row in everything if row["message"] > self._last_message]
         boots: dict[object, list[Values]] = {}
         for row in stored:
-            values = tuple(round(row[key] * steps) for key, steps in _STEPS_PER_UNIT.items())
+            values = tuple(round((row[key] or 0) * steps) for key, steps in _STEPS_PER_UNIT.items())
             # A classic message names no boot.
             boot = row["profile"] != "classic" and (row["generation"], row["boot"])
             boots.setdefault(boot, []).append(values)

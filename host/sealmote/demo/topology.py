@@ -5,6 +5,7 @@ from pathlib import Path
 
 import tomlkit
 
+from ..home import apps
 from ..home.folder import Home
 from ..home.runtimes import Runtime
 from ..home.settings import Settings
@@ -18,11 +19,17 @@ _HEADING = "# Made by `sealmote demo`. Its readings are simulated.\n"
 
 def load(topology: str) -> Settings:
     """`topology` is the name of a shipped one, or else a file's path."""
-    shipped = {path.stem: path for path in Path(__file__).with_name("topologies").iterdir()}
+    shipped = {path.stem: path for path in Path(__file__).with_name("topologies").glob("*.toml")}
     if topology not in shipped and not Path(topology).is_file():
         names = ", ".join(sorted(shipped))
         raise UserError(f"no topology is called {topology!r}; use {names}, or a TOML file's path")
-    settings = checked_toml.load(Settings, shipped.get(topology) or Path(topology))
+    path = shipped.get(topology) or Path(topology)
+    settings = checked_toml.load(Settings, path)
+    for name, node in settings.nodes.items():
+        if node.app:  # which is relative to the topology's file
+            apps.files_of(path.parent, node.app)
+            found = str((path.parent / node.app).resolve())
+            settings.nodes[name] = node.model_copy(update={"app": found})
     if not settings.nodes:
         raise UserError(f"{topology} has no node; add a table such as [nodes.attic]")
     for name in settings.demo.runtimes:
@@ -43,7 +50,9 @@ def make_home(folder: Path, topology: Settings) -> Home:
         Home.create(folder, text)
     elif read_text(home.settings_file) != text:
         raise UserError(f"{folder} is a home that this demo did not make; give --home a new folder")
-    for name in topology.nodes:
+    for name, node in topology.nodes.items():
+        if node.app and (target := home.node(name).app):
+            apps.copy(Path(), node.app, folder / target)
         if not home.key_file(name).keys:
             home.add_node(name, {})
     return home
@@ -69,7 +78,10 @@ def _confined(topology: Settings) -> dict[str, object]:
     sections = topology.model_dump(
         mode="json", include={"prefix", "demo", "nodes"}, exclude_defaults=True
     )
-    for node in sections["nodes"].values():
-        node.pop("bus", None)
     free_ports = {"serve": {"http_port": 0, "mqtt_port": 0}, "dashboard": {"port": 0}}
+    for name, node in sections["nodes"].items():
+        node.pop("bus", None)
+        if "app" in node:
+            node["app"] = f"apps/{name}{Path(node['app']).suffix}"
+            free_ports["dashboard"]["allow_orders"] = True
     return {"format": topology.format} | free_ports | sections

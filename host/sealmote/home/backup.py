@@ -67,14 +67,22 @@ def _copy_keys(home: Home, draft: Home) -> None:
         KeyFile(saved.generation, tuple(keys)).save(draft.keys_folder / path.name)
 
 
+def _is_within(name: str) -> bool:
+    return not Path(name).anchor and ".." not in Path(name).parts
+
+
 def _copy_settings(home: Home, draft: Home) -> None:
     settings = home.settings()
     names = [".gitignore", "keys/home-assistant.id", "secrets.toml", home.settings_file.name]
     for section in (settings.broker, settings.home_assistant):
-        if section and section.ca_file:
-            path = Path(section.ca_file)
-            if not path.anchor and ".." not in path.parts:
-                names.insert(0, section.ca_file)
+        if section and section.ca_file and _is_within(section.ca_file):
+            names.insert(0, section.ca_file)
+    for node in settings.nodes.values():
+        if node.app and _is_within(node.app):
+            app = home.folder / node.app
+            files = [app] if app.is_file() else filter(Path.is_file, app.rglob("*"))
+            kept = (file for file in files if not home.owns(file) and file.suffix != ".pyc")
+            names += [file.relative_to(home.folder).as_posix() for file in kept]
     for name in names:
         with suppress(FileNotFoundError):
             content = (home.folder / name).read_bytes()

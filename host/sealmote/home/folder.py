@@ -2,13 +2,14 @@
 
 import difflib
 import json
+import shutil
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 
-from ..store import database
+from ..store import database, orders
 from ..store.key_states import KeyStates
 from ..support import checked_toml
 from ..support.errors import UserError
@@ -127,6 +128,23 @@ class Home:
             if not self.key_path(name).exists():
                 self.node(name)
             KeyFile(self.key_file(name).generation).save(self.key_path(name))
+        with database.reading(self.store_file) as db:
+            has_orders = any(order.is_open for order in orders.latest(db, name))
+        if has_orders:
+            with database.changing(self.store_file) as db:
+                orders.cancel_all(db, name)
+
+    def remove_node(self, name: str) -> None:
+        """Revokes it, and deletes its settings and its files here. Its readings stay."""
+        self.node(name)
+        with self.locked(f"node-{name}", f"{name} is running on this machine; stop it first"):
+            checked_toml.without(self.settings_file, "nodes", name)  # which may refuse
+            self.revoke_node(name)
+            with self.editing():
+                text = checked_toml.without(self.settings_file, "nodes", name)
+                write_private(self.settings_file, text)
+            if self.node_folder(name).exists():
+                shutil.rmtree(self.node_folder(name))
 
     def serving(self) -> ServeSettings:
         """Where `serve` listens now, which its options may have changed, or else where it would."""

@@ -159,7 +159,16 @@ class Pins(Section):
         return {role: _ESP8266_LABELS.get(pin, pin) for role, pin in pins.items()}
 
 
+def _label(text: str) -> str:
+    if not text.strip() or any(unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") for c in text):
+        raise ValueError("give one line of text, with no control character")
+    return text.strip()
+
+
 class NodeSettings(Section):
+    label: Annotated[str, Field(max_length=64), AfterValidator(_label)] | None = None
+    app: str | None = Field(None, min_length=1)  # a file or a folder, relative to the home
+    bme280: bool = True
     lab: bool = False
     profile: Profile = Profile.SEALED
     transport: Transport = Transport.MQTT
@@ -169,6 +178,8 @@ class NodeSettings(Section):
     interval_s: float = Field(10, ge=0, le=LONGEST_INTERVAL_S)
     backlog: int = Field(256, ge=1, le=65_535)
     temperature_offset_c: float = Field(0, ge=-20, le=20)
+    humidity_follows_offset: bool = False
+    altitude_m: float | None = Field(None, ge=-500, le=9000)
     deep_sleep: bool = False
     awake_limit_s: float = Field(15, ge=2, le=600)
     cpu_mhz: Literal[80, 160, 240] | None = None
@@ -186,6 +197,8 @@ class NodeSettings(Section):
             )
         if self.lab and self.deep_sleep:
             raise ValueError("a lab node stays awake; turn off lab or deep_sleep")
+        if self.lab and (self.app or not self.bme280):
+            raise ValueError("a lab node measures a BME280 alone; turn off lab, or app and bme280")
         return self
 
 
@@ -234,12 +247,14 @@ class StoreSettings(Section):
 
 class HomeAssistantSettings(_BrokerAddress):
     discovery_prefix: Prefix = "homeassistant"
+    allow_orders: bool = False
 
 
 class DashboardSettings(Section):
     enabled: bool = True
     listen: Host = "127.0.0.1"
     port: Port = 8267
+    allow_orders: bool = False
 
 
 class NetworkSettings(Section):

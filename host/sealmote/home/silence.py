@@ -31,6 +31,17 @@ def real_interval_s(home: Home, name: str, node: NodeSettings, gaps_s: Sequence[
     return min(max(round(seen_s), 0), LONGEST_INTERVAL_S)
 
 
+def other_interval_s(node: NodeSettings, gaps_s: Sequence[float]) -> float | None:
+    """The one that the node keeps, if that is known and is not the one in its settings."""
+    if len(gaps_s) < _TRUSTED_GAPS or not node.interval_s:
+        return None
+    seen_s = median(gaps_s)
+    is_slow_to_wake = node.deep_sleep and node.interval_s < seen_s <= node.awake_limit_s + 1
+    if is_slow_to_wake or math.isclose(seen_s, node.interval_s, rel_tol=_DRIFT):
+        return None
+    return round(seen_s) if seen_s >= 1 else round(seen_s, 2)
+
+
 def silent_after_s(node: NodeSettings, interval_s: float) -> int:
     waking_s = node.awake_limit_s if node.deep_sleep else 0
     return math.ceil(_MISSED_READINGS * interval_s + waking_s + _RECONNECTION_S)

@@ -9,6 +9,7 @@ import tomlkit
 
 from sealnode import counters
 
+from ..home import apps
 from ..home.folder import Home
 from ..home.keys import Key, KeyFile
 from ..home.settings import Bus, NetworkSettings
@@ -60,6 +61,9 @@ def _settings(home: Home, name: str, address: str | None) -> dict[str, Any]:
     if not (serving.http_port and serving.mqtt_port):
         raise UserError("the node needs fixed ports; set them under [serve] in sealmote.toml")
     table = node.model_dump(mode="json", exclude_defaults=True, exclude={"pins", "deep_sleep"})
+    if node.app:
+        apps.files_of(home.folder, node.app)  # which may refuse it
+        table["app"] = f"apps/{(home.folder / node.app).resolve().name}"
     small: dict[str, Any] = {
         "format": 1,
         "prefix": settings.prefix,
@@ -78,6 +82,8 @@ def _fill(small: Home, home: Home, name: str, key: Key) -> None:
     if (broker := nodes_broker(home)) and broker.password:
         secrets = {"broker_password": broker.password}
         write_private(small.secrets_file, tomlkit.dumps(secrets))
+    if (app := home.node(name).app) and (target := small.node(name).app):
+        apps.copy(home.folder, app, small.folder / target)
     workplace = small.node_folder(name)
     workplace.mkdir(mode=0o700, parents=True)
     fresh = counters.encode(boot=0, reserved=0)

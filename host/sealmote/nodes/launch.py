@@ -5,14 +5,17 @@ import dataclasses
 import json
 import logging
 import os
+import shutil
+import signal
 import subprocess
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sealnode import counters, packing
+from sealnode.app.faults import ENTERING, LEAVING
 from sealnode.boards.linux_i2c import LinuxI2c
 from sealnode.settings_types import NodeFile, RunChanges
 
@@ -26,11 +29,12 @@ from ..support.files import write_private
 from . import replay
 from .exporting import CARRIED
 from .flash import library
-from .provisioning import encode, node_file
+from .provisioning import APP_FOLDER, app_files, encode, node_file
 
 _START = "from sealnode.start import main; main()"
 _FLASH = "flash.img"
 _REPLAY = "replay.bin"
+_BLOCKED_S = 7.5  # in one function of an app. No round number, so that no sleep ends just then
 _NO_CHANGES: RunChanges = {}
 
 
@@ -53,7 +57,8 @@ def prepare(
     """
     program = str(runtime.program())
     node = home.node(name)
-    if not limits.replay:
+    app = app_files(home, node)
+    if node.bme280 and not limits.replay:
         _check_bus(name, node, runtime)
     folder = home.node_folder(name).resolve()
     folder.parent.mkdir(mode=0o700, exist_ok=True)
@@ -75,13 +80,16 @@ def prepare(
     if limits.replay:
         content["replay"] = _REPLAY
     write_private(folder / "node.json", encode(content))
+    shutil.rmtree(folder / APP_FOLDER, ignore_errors=True)
+    _write(folder, app)
 
     if not runtime.is_emulated:
         return folder, [program]
     files = ["node.json", _REPLAY] if limits.replay else ["node.json"]
     if runtime is Runtime.ESP32:
-        files += _write_library(folder, packing.extras_for(node.lab, simulated=True))
-    return folder, _emulator(runtime, *files)
+        extras = packing.extras_for(node.lab, simulated=True)  # as `flash` copies them
+        files += _write(folder, library.native_package("xtensawin") | library.node_files(extras))
+    return folder, [*_emulator(runtime, *files, *app), *(["--ctrl-c", "on"] if app else [])]
 
 
 async def run(home: Home, name: str, runtime: Runtime, limits: Limits) -> dict[str, Any]:
@@ -115,13 +123,14 @@ async def running(
     changes: RunChanges = _NO_CHANGES,
 ) -> AsyncIterator[tuple[asyncio.subprocess.Process, asyncio.Task[dict[str, Any]]]]:
     """Yields its process, and a task that gives its own summary. `log` gets its other lines."""
-    home.node(name)
+    if home.node(name).app:
+        changes = {**changes, "watched": True}
     with home.locked(f"node-{name}", f"{name} is running already; stop it first"):
         folder, command = prepare(home, name, runtime, limits, changes)
         process = await asyncio.create_subprocess_exec(
             *processes.tethered([*command, "-c", _START]),
             cwd=folder,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE if runtime.is_emulated else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             env=os.environ | {"PYTHONUNBUFFERED": "1"},
@@ -140,11 +149,18 @@ async def _follow(
 ) -> dict[str, Any]:
     assert process.stdout
     summary: dict[str, Any] = {}
-    line = ""
+    line, alarm = "", None
     async for raw in process.stdout:
-        line = raw.decode(errors="replace").rstrip()
-        if line.startswith("{"):
-            summary = json.loads(line)
+        text = raw.decode(errors="replace").rstrip("\r\n")
+        if text.endswith((ENTERING, LEAVING)):
+            if alarm:
+                alarm.cancel()
+            if text.endswith(ENTERING):
+                alarm = asyncio.get_running_loop().call_later(_BLOCKED_S, _interrupt, process)
+            if not (text := text[:-1]):
+                continue
+        if found := _summary_in(line := text.rstrip()):
+            summary = found
         else:
             log(line)
     if await process.wait() or not summary:
@@ -155,9 +171,24 @@ async def _follow(
     return summary
 
 
-def _write_library(folder: Path, extras: frozenset[str]) -> list[str]:
-    """What `flash` would copy to official firmware. Returns the files' paths within `folder`."""
-    files = library.native_package("xtensawin") | library.node_files(extras)
+def _summary_in(line: str) -> dict[str, Any] | None:
+    """An app may print anything."""
+    with suppress(ValueError):
+        if line.startswith("{") and (found := json.loads(line)).keys() >= {"taken", "held", "boot"}:
+            return dict(found)
+    return None
+
+
+def _interrupt(process: asyncio.subprocess.Process) -> None:
+    with suppress(ProcessLookupError, ValueError):  # Windows has no such signal
+        if process.stdin:
+            process.stdin.write(b"\3")
+        else:
+            process.send_signal(signal.SIGINT)
+
+
+def _write(folder: Path, files: Mapping[str, bytes]) -> list[str]:
+    """Returns their paths within `folder`."""
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)

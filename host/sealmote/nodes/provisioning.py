@@ -3,14 +3,20 @@
 import json
 import re
 import secrets
+from pathlib import PurePath
 
+from sealnode.app.faults import PACKAGE
 from sealnode.settings_types import NodeFile
 
+from ..home import apps
 from ..home.folder import Home
 from ..home.keys import Key
+from ..home.settings import NodeSettings
 from ..net.mqtt import Broker
 from ..support.listening import local_address
 
+APP_FOLDER = f"lib/{PACKAGE}"
+_APP_LETTERS = 60  # of its path, which begins each fault's line
 _PLAIN_PORT = 1883
 _TIMEOUT_MS = 10_000
 _KEEPALIVE_S = 60
@@ -54,6 +60,13 @@ def node_file(home: Home, name: str, key: Key, address: str | None = None) -> No
         "keepalive_s": _KEEPALIVE_S,
         "drain_ms": _DRAIN_MS,
     }
+    if node.app:
+        is_folder = (home.folder / node.app).is_dir()
+        content["app"] = PurePath(node.app).as_posix()[-_APP_LETTERS:] + ("/" if is_folder else "")
+    if not node.bme280:
+        content["no_bme280"] = True
+    if node.humidity_follows_offset:
+        content["humidity_follows_offset"] = True
     if node.lab:
         classic = settings.classic
         content["key_host"] = from_elsewhere(classic.key_server or address, elsewhere)
@@ -66,6 +79,12 @@ def node_file(home: Home, name: str, key: Key, address: str | None = None) -> No
         if broker.username:
             content["username"], content["password"] = broker.username, broker.password or ""
     return content
+
+
+def app_files(home: Home, node: NodeSettings) -> dict[str, bytes]:
+    """By their paths on the node."""
+    files = apps.files_of(home.folder, node.app) if node.app else {}
+    return {APP_FOLDER + name: content for name, content in files.items()}
 
 
 def encode(content: NodeFile) -> bytes:

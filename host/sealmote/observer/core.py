@@ -3,9 +3,10 @@
 import json
 import logging
 import sqlite3
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from itertools import repeat
 from typing import Any, NamedTuple, Protocol
 
 from sealnode.protocol import frames
@@ -16,15 +17,19 @@ from ..home.folder import Home
 from ..home.keys import Key
 from ..store.boots import Boot, BootName
 from ..store.key_states import WARNINGS
-from ..store.writer import Message, Setup, Writer
+from ..store.writer import KEPT_REJECTED_FRAMES, Message, Setup, Writer
 from ..support.clocks import stopwatch_us, wall_clock_us
 from . import cells, envelopes
+from .apps import AppPart, Apps, as_stored
+from .dispatch import Dispatch
 from .exchanges import Exchange, Exchanges
+from .namesakes import Namesakes
 from .roster import Peer, Roster
 from .stragglers import Stragglers
 
 _log = logging.getLogger(__name__)
 _TALLY_US = 1_000_000  # rejections alone are written no more often, so that junk costs no disk
+_SHOWN_BYTES = 64
 Replies = Sequence[tuple[str, bytes]]
 
 
@@ -54,6 +59,7 @@ class _Accepted(NamedTuple):
     peer: Peer
     key: Key
     delivery: Delivery
+    app: AppPart | None
 
 
 class Observer:
@@ -69,7 +75,11 @@ class Observer:
         self.other_protocol: OtherProtocol | None = None  # any thread may set it, once
         self._rejections: Counter[tuple[str, str]] = Counter()
         self._warnings: dict[tuple[str, int], str] = {}  # by node and generation
-        self._stragglers = Stragglers()
+        self._rejected_frames: defaultdict[str, deque[tuple[int, bytes, int, str]]] = defaultdict(
+            partial(deque, maxlen=KEPT_REJECTED_FRAMES)
+        )
+        self._stragglers, self._namesakes = Stragglers(), Namesakes()
+        self._apps, self._dispatch = Apps(store.apps), Dispatch(store)
         self._tally_at_us = 0
         self._store_fault = ""
 
@@ -91,12 +101,24 @@ class Observer:
                     accepted.append(verified)
                     self._stragglers.excuse(arrival.node)
             except Rejected as rejection:
-                self.reject(arrival.node, rejection.args[0])
+                self._reject_frame(arrival, rejection.args[0])
         for node, count in self._stragglers.overdue(now_us, last).items():
             self.reject(node, "unknown_session", count)
-        if accepted or others or (self._rejections and (last or now_us >= self._tally_at_us)):
+        if prompts := self._dispatch.prompts(self._roster.peers, now_us):
+            self._send(prompts)
+        has_chores = self._rejections or self._dispatch.has_run_out
+        if accepted or others or (has_chores and (last or now_us >= self._tally_at_us)):
             self._tally_at_us = now_us + _TALLY_US
             self._commit(accepted, others)
+
+    def _reject_frame(self, arrival: Arrival, cause: str) -> None:
+        node, frame = arrival.node, arrival.frame
+        self.reject(node, cause)
+        if cause != "unknown_node":
+            shown = arrival.received_at, frame[:_SHOWN_BYTES], len(frame), cause
+            self._rejected_frames[node].append(shown)
+        if cause == "bad_tag" and frame[0] == frames.HELLO:
+            self._namesakes.note(node, frame, arrival.received_us)
 
     def _verify(self, arrival: Arrival) -> _Accepted | None:
         peer = self._roster.peers.get(arrival.node)
@@ -119,9 +141,11 @@ class Observer:
             try:
                 if kind != frames.HELLO:
                     delivery = receiver.consume_data(arrival.frame)
-                    return _Accepted(arrival, peer, key, delivery)
+                    app = self._apps.read(delivery) if delivery.session.app else None
+                    return _Accepted(arrival, peer, key, delivery, app)
                 knows = partial(self._is_described, arrival.node, key, profile)
-                welcome = receiver.consume_hello(arrival.frame, arrival.received_us // 1000, knows)
+                greet, now_ms = partial(self._apps.greet, arrival.node), arrival.received_us // 1000
+                welcome = receiver.consume_hello(arrival.frame, now_ms, knows, greet)
             except Rejected as rejection:
                 causes.append(rejection.args[0])
             else:
@@ -154,6 +178,10 @@ class Observer:
                 answers = [self._record(*each) for each in accepted]
                 if self._rejections:
                     self.store.add_rejections(self._rejections, wall_clock_us())
+                for node, rejected in self._rejected_frames.items():
+                    self.store.add_rejected_frames(node, rejected)
+                if self._dispatch.has_run_out:
+                    self._dispatch.settle()
                 for (node, generation), warning in self._warnings.items():
                     self.store.keys.warn(node, generation, warning)
         except sqlite3.OperationalError as error:
@@ -169,6 +197,7 @@ class Observer:
             self._store_fault = ""
             _log.info("storing again")
         self._rejections.clear()
+        self._rejected_frames.clear()
         self._warnings.clear()
         acks, now_us = [], stopwatch_us()
         for each, (ack, exchange) in zip(accepted, answers, strict=True):
@@ -177,7 +206,7 @@ class Observer:
         self._send(acks)
 
     def _record(
-        self, arrival: Arrival, peer: Peer, key: Key, delivery: Delivery
+        self, arrival: Arrival, peer: Peer, key: Key, delivery: Delivery, app: AppPart | None
     ) -> tuple[bytes, Exchange]:
         store, session, contents = self.store, delivery.session, delivery.contents
         node, sealed = arrival.node, session.profile == "sealed"
@@ -207,14 +236,37 @@ class Observer:
         if contents.exchange_times and (found := exchanges.finish(contents.exchange_times)):
             store.add_timings(*found)
 
-        cell = b""
-        if sealed and peer.plain:
-            cell = cells.next_cell(store.trials, node, session, boot.id, wall_clock_us())
-        ack = delivery.create_ack(cell)
-        message = self._add_message(arrival, boot, delivery, ack) if contents.readings else None
+        ack, declared = self._acknowledge(node, peer, boot, delivery, app)
+        message = None
+        if contents.readings:
+            message = self._add_message(arrival, boot, delivery, ack, declared)
         return ack, exchanges.begin(session.number, delivery.counter, arrival.received_us, message)
 
-    def _add_message(self, arrival: Arrival, boot: Boot, delivery: Delivery, ack: bytes) -> int:
+    def _acknowledge(
+        self, node: str, peer: Peer, boot: Boot, delivery: Delivery, app: AppPart | None
+    ) -> tuple[bytes, Iterable[str | None]]:
+        """With the declared values of each reading, as they are stored."""
+        store, session, cell = self.store, delivery.session, b""
+        if app:
+            if app.outcome:
+                store.orders.note_outcome(node, app.outcome[0], bool(app.outcome[1]))
+            if (layout := self._apps.record(node, delivery, app)) is not None:
+                ack = self._dispatch.acknowledge(node, delivery, layout)
+                return ack, [as_stored(layout, row) for row in app.rows]
+        elif session.profile == "sealed":
+            store.apps.run_none(node)
+            if peer.plain:
+                cell = cells.next_cell(store.trials, node, session, boot.id, wall_clock_us())
+        return delivery.create_ack(cell), repeat(None)
+
+    def _add_message(
+        self,
+        arrival: Arrival,
+        boot: Boot,
+        delivery: Delivery,
+        ack: bytes,
+        declared: Iterable[str | None],
+    ) -> int:
         session, contents, size = delivery.session, delivery.contents, len(arrival.frame)
         if session.transport == "http":
             envelope = envelopes.request_bytes(arrival.node, boot.about, size)
@@ -250,7 +302,7 @@ class Observer:
             boot.about,
         )
         readings = [
-            (None if age_ms is None else arrival.received_at - 1000 * age_ms, *values)
-            for age_ms, *values in contents.readings
+            (None if age_ms is None else arrival.received_at - 1000 * age_ms, *values, more)
+            for (age_ms, *values), more in zip(contents.readings, declared, strict=False)
         ]
         return self.store.add_message(boot, setup, message, readings)

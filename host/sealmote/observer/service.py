@@ -23,6 +23,7 @@ from .upkeep import summarising
 _QUEUE_FRAMES = 8192  # about 11 MB at most
 _BATCH_FRAMES = 512
 _IDLE_S = 0.2
+_IDLE_WITH_APPS_S = 0.05  # an order waits this long, at most, to be noticed
 # A commit writes several pages however few its frames, so a home in which many nodes speak each
 # second commits only this often. Any other answers each frame at once.
 _GATHER_S = 0.025
@@ -45,11 +46,11 @@ class _Inbox:
             frame = frame[: MAX_DATA_BYTES + 1]
             self._queue.put(Arrival(node[:64], frame, wall_clock_us(), stopwatch_us()))
 
-    def take(self) -> list[Arrival]:
+    def take(self, idle_s: float) -> list[Arrival]:
         if (early_s := self._gather_until - time.monotonic()) > 0:
             time.sleep(early_s)
         try:
-            batch = [self._queue.get(timeout=_IDLE_S)]
+            batch = [self._queue.get(timeout=idle_s)]
         except queue.Empty:
             return []
         batch += [self._queue.get() for _ in range(min(self._queue.qsize(), _BATCH_FRAMES - 1))]
@@ -69,7 +70,9 @@ def _work(observer: Observer, inbox: _Inbox, connection: Connection, stop: threa
         if overflowed := inbox.overflowed - counted:
             observer.reject("", "overloaded", overflowed)
             counted += overflowed
-        observer.handle(inbox.take())
+        observer.handle(
+            inbox.take(_IDLE_WITH_APPS_S if observer.store.apps.any_runs() else _IDLE_S)
+        )
         connection.read_every(_BUSY_READ_S if inbox.is_busy else 0)
     observer.handle([], last=True)
 

@@ -4,7 +4,6 @@ import csv
 import json
 import re
 import sys
-from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import lru_cache
 from itertools import islice
@@ -13,17 +12,17 @@ from typing import TextIO
 
 from ..home.folder import Home
 from ..store import database, latest
-from ..store.rows import COLUMNS, NAMES, Selection, stream
+from ..store.rows import Selection
 from ..support.checked_toml import Choice
 from ..support.errors import UserError
 from ..support.extras import require
 from ..support.files import drafting
+from .table import Table
 
 _PARQUET_GROUP_ROWS = 32_768
 _STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 # Where a spreadsheet would see a formula begin. In many countries a semicolon starts a field.
 _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[=+@-])""")
-_FROM_NODES = [index for index, column in enumerate(COLUMNS) if column.free_text]
 
 
 class Format(Choice):
@@ -36,7 +35,6 @@ _BY_SUFFIX = {".jsonl": Format.JSONL, ".ndjson": Format.JSONL, ".parquet": Forma
 _OTHER_FORMATS = re.compile(
     r"\.(json|xlsx?|ods|tsv|xml|html?|db|sqlite3?|zip|gz|bz2|xz|zst|feather)"
 )
-Rows = Iterator[tuple[object, ...]]
 
 
 def export_readings(home: Home, chosen: Selection, form: Format | None, path: Path | None) -> None:
@@ -56,23 +54,24 @@ def export_readings(home: Home, chosen: Selection, form: Format | None, path: Pa
             if not latest.has_heard(db, node):
                 home.node(node)
     if path:
-        write_file(stream(home.store_file, chosen), form, path)
+        write_file(Table(home, chosen), form, path)
     else:
-        write_text(stream(home.store_file, chosen), form, sys.stdout)
+        write_text(Table(home, chosen), form, sys.stdout)
 
 
-def write_text(rows: Rows, form: Format, out: TextIO) -> None:
+def write_text(rows: Table, form: Format, out: TextIO) -> None:
     if form is Format.JSONL:
-        out.writelines(json.dumps(dict(zip(NAMES, row, strict=True))) + "\n" for row in rows)
+        out.writelines(json.dumps(dict(zip(rows.names, row, strict=True))) + "\n" for row in rows)
     else:
         table = csv.writer(out, lineterminator="\n")
-        table.writerow(NAMES)
-        table.writerows(map(_inert, rows))
+        table.writerow(rows.names)
+        from_nodes = [index for index, column in enumerate(rows.columns) if column.free_text]
+        table.writerows(_inert(row, from_nodes) for row in rows)
 
 
-def _inert(row: tuple[object, ...]) -> list[object]:
+def _inert(row: tuple[object, ...], from_nodes: list[int]) -> list[object]:
     fields = list(row)
-    for index in _FROM_NODES:
+    for index in from_nodes:
         if isinstance(text := fields[index], str):
             fields[index] = _as_text(text)
     return fields
@@ -83,7 +82,7 @@ def _as_text(text: str) -> str:
     return _FORMULA.sub("'", text)
 
 
-def write_file(rows: Rows, form: Format, path: Path) -> None:
+def write_file(rows: Table, form: Format, path: Path) -> None:
     """A failed export leaves an earlier one as it was."""
     if not path.parent.is_dir():
         raise UserError(f"{path.parent} is not a folder; create it, or choose another --output")
@@ -97,15 +96,16 @@ def write_file(rows: Rows, form: Format, path: Path) -> None:
                 write_text(rows, form, out)
 
 
-def _write_parquet(rows: Rows, path: Path) -> None:
+def _write_parquet(rows: Table, path: Path) -> None:
     require("parquet", "pyarrow")
     import pyarrow.parquet
 
     kinds = {int: pyarrow.int64(), float: pyarrow.float64(), str: pyarrow.string()}
-    plain = pyarrow.schema([(column.name, kinds[column.kind]) for column in COLUMNS])
+    plain = pyarrow.schema([(column.name, kinds[column.kind]) for column in rows.columns])
     time = pyarrow.field("time", pyarrow.timestamp("ms", "UTC"))
-    schema = plain.set(NAMES.index("time"), time)
+    schema = plain.set(rows.names.index("time"), time)
+    unwritten = iter(rows)
     with pyarrow.parquet.ParquetWriter(path, schema) as writer:
-        while group := list(islice(rows, _PARQUET_GROUP_ROWS)):
+        while group := list(islice(unwritten, _PARQUET_GROUP_ROWS)):
             columns = [list(column) for column in zip(*group, strict=True)]
             writer.write_table(pyarrow.table(columns, schema=plain).cast(schema))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from . import tail
 from .database import into
 
-Values = tuple[int | None, ...]  # 0.01 degC, 0.001 %RH, 0.1 Pa
+Values = tuple[int | str | None, ...]  # 0.01 degC, 0.001 %RH, 0.1 Pa, declared
 
 # How many starts under one number are searched for a reading that is sent again, and how far back
 # in each but its own. A node sends again only what was in flight.
@@ -27,7 +27,7 @@ SELECT m.boot_id, max(m.id), max(m.first_seq + m.readings)
 FROM chain c CROSS JOIN message_log m ON m.id = c.id GROUP BY m.boot_id
 """
 _STORED = f"""{tail.chain("m.id > :first_message")}
-SELECT r.seq, r.temperature_centi_c, r.humidity_milli_pct, r.pressure_deci_pa
+SELECT r.seq, r.temperature_centi_c, r.humidity_milli_pct, r.pressure_deci_pa, r.declared
 FROM chain c CROSS JOIN reading_log r ON r.message_id = c.id
 WHERE r.boot_id = :boot AND r.seq BETWEEN :low AND :high LIMIT :wanted
 """

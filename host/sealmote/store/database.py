@@ -56,6 +56,14 @@ def for_upkeep(path: Path) -> Iterator[sqlite3.Connection]:
         yield db
 
 
+@contextmanager
+def changing(path: Path) -> Iterator[sqlite3.Connection]:
+    """One transaction of such a writer."""
+    with for_upkeep(path) as db, db:
+        db.execute("BEGIN IMMEDIATE")
+        yield db
+
+
 def open_for_reading(path: Path) -> sqlite3.Connection:
     path = path.resolve()
     if Path(f"{path}-journal").exists():  # from a kill during its creation

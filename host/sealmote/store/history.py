@@ -34,6 +34,7 @@ def history(db: sqlite3.Connection, node: str, span: str, now: int) -> dict[str,
     """One series for each profile, so that forged readings never mix with sealed ones.
 
     A series has the mean of each quantity at each point, and under `least` and `most` its extremes.
+    A declared value is there under its name, a space and its unit.
     """
     chart = _Chart(db, node, now)
     start, step_s, parts = chart.narrowed(now - SPANS_S[span] * _US)
@@ -128,11 +129,13 @@ def _series(points: dict[int, dict[str, Summary]], step_s: int, start: int, end:
 
     def column(name: str, figure: Any) -> list[float | None]:
         found = [points[slot].get(name) for slot in slots]
-        return [summary and round(figure(*summary), 3) for summary in found]
+        places = 3 if name in QUANTITIES else 12
+        return [summary and round(figure(*summary), places) for summary in found]
 
+    names = [*QUANTITIES, *sorted({name for at in slots for name in points[at]} - {*QUANTITIES})]
     return {
         "at": [min(max((2 * slot + 1) * step_s * _US // 2, start), end) for slot in slots],
-        **{name: column(name, lambda count, _, total, __: total / count) for name in QUANTITIES},
-        "least": {name: column(name, lambda *summary: summary[1]) for name in QUANTITIES},
-        "most": {name: column(name, lambda *summary: summary[3]) for name in QUANTITIES},
+        **{name: column(name, lambda count, _, total, __: total / count) for name in names},
+        "least": {name: column(name, lambda *summary: summary[1]) for name in names},
+        "most": {name: column(name, lambda *summary: summary[3]) for name in names},
     }

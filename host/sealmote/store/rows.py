@@ -77,7 +77,7 @@ NAMES = [column.name for column in COLUMNS]
 # CROSS JOIN fixes the order of the loops, so that rows stream out with no sorting. A message's
 # readings come in the order of their key, which is that of seq.
 _SELECT = f"""
-SELECT {", ".join(f"{column.source} AS {column.name}" for column in COLUMNS)}
+SELECT {", ".join(f"{column.source} AS {column.name}" for column in COLUMNS)} MORE
 FROM reading_log r
 CROSS JOIN boot_log b ON b.id = r.boot_id
 CROSS JOIN setups s ON s.id = r.setup_id
@@ -109,21 +109,28 @@ def select(db: sqlite3.Connection, node: str | None = None) -> sqlite3.Cursor:
     return _between(db, Selection([node] if node else []), 0, tail.END)
 
 
-def stream(path: Path, selection: Selection) -> Iterator[tuple[Any, ...]]:
+def stream(
+    path: Path, selection: Selection, *, declared_upto: int | None = None
+) -> Iterator[tuple[Any, ...]]:
     """What was there at the start, in the order of arrival.
+
+    With `declared_upto`, it ends at that message, and a row ends in its declared values' JSON.
 
     It holds no view of the store while the caller works, because SQLite's log grows for as long as
     anyone does, and the caller may be a pipe that nobody reads.
     """
     with database.reading(path) as db:
         last, spans = tail.end(db).message, _spans(db, selection)
+    more = ""
+    if declared_upto is not None:
+        last, more = declared_upto, ", r.declared"
     for first, span_last in spans:
         while first <= min(span_last, last):
             with database.reading(path) as db:
                 query = "SELECT ifnull(min(id), ?2) FROM message_log WHERE id >= ?1"
                 (first,) = db.execute(query, (first, last + 1)).fetchone()
                 upto = min(first + _MESSAGES_AT_ONCE - 1, span_last, last)
-                rows = _between(db, selection, first, upto).fetchall()
+                rows = _between(db, selection, first, upto, more).fetchall()
             yield from rows
             first = upto + 1
 
@@ -135,6 +142,8 @@ def _spans(db: sqlite3.Connection, selection: Selection) -> list[tuple[int, int]
     return [*indexed, (tail.cursor(db).message + 1, tail.END)]
 
 
-def _between(db: sqlite3.Connection, selection: Selection, first: int, last: int) -> sqlite3.Cursor:
+def _between(
+    db: sqlite3.Connection, selection: Selection, first: int, last: int, more: str = ""
+) -> sqlite3.Cursor:
     values = selection._asdict() | {"nodes": json.dumps(list(selection.nodes))}
-    return db.execute(_SELECT, values | {"first": first, "last": last})
+    return db.execute(_SELECT.replace(" MORE", more), values | {"first": first, "last": last})

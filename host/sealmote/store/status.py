@@ -6,9 +6,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
-from . import latest, tail
+from . import latest, tail, values
 from .database import named_rows
 from .steady_clock import SteadyClock, read_clock
+from .values import App
 
 
 @dataclass
@@ -31,13 +32,16 @@ class NodeStatus:
     signal_dbm: int | None = None
     counters: str | None = None  # a warning of key_states, for the key that was heard last
     rejected: dict[str, int] = field(default_factory=dict)
+    values: dict[str, float | None] = field(default_factory=dict)  # of its app, by name
+    app_faults: list[str] = field(default_factory=list)
     # For the home's own use
+    app: App | None = None
     heard_us: int | None = None  # the last contact, by the stopwatch
     last_message: int = 0
     gaps_s: list[float] = field(default_factory=list)  # between its latest readings
 
     def shown(self) -> dict[str, Any]:
-        internal = "heard_us", "last_message", "gaps_s"
+        internal = "app", "heard_us", "last_message", "gaps_s"
         return {name: value for name, value in vars(self).items() if name not in internal}
 
 
@@ -55,7 +59,7 @@ FROM health_log WHERE id = ? AND boot_id = ?
 
 def node_statuses(db: sqlite3.Connection) -> dict[str, NodeStatus]:
     """By node. Frames from names that were never enrolled are counted under the empty name."""
-    clock, statuses = read_clock(db), {}
+    clock, apps, statuses = read_clock(db), values.apps(db), {}
     changes = defaultdict(list)
     for boot in tail.changed_boots(db):
         changes[boot.node].append(boot)
@@ -74,6 +78,7 @@ def node_statuses(db: sqlite3.Connection) -> dict[str, NodeStatus]:
             sensor=about.get("sensor"),
             counters=node["warning"],
             last_message=node["last_message"],
+            app=apps.get(node["name"]),
         )
         contacts = _add_readings(db, status)
         if health := db.execute(_HEALTH, (node["last_health"], node["boot_id"])).fetchone():
@@ -93,11 +98,15 @@ def node_statuses(db: sqlite3.Connection) -> dict[str, NodeStatus]:
 
 def _add_readings(db: sqlite3.Connection, status: NodeStatus) -> list[tuple[int, int]]:
     """Returns when its last message came, by both clocks."""
-    if readings := latest.newest_readings(db, status.last_message):
+    readings = latest.newest_readings(db, status.last_message)
+    if app := status.app:
+        status.values = values.named(app.layout, readings[0].declared if readings else None)
+        status.app_faults = app.faults
+    if readings:
         newest = readings[0]
         status.temperature_c, status.humidity_pct = newest.temperature_c, newest.humidity_pct
         status.pressure_hpa, status.sensor_fault = newest.pressure_hpa, bool(newest.sensor_fault)
-        status.gaps_s = latest.gaps_s(readings)
+        status.gaps_s = latest.gaps_s(readings, app)
     query = "SELECT steady_ms, received_at FROM message_log WHERE id = ?"
     return db.execute(query, (status.last_message,)).fetchall()
 

@@ -28,6 +28,7 @@ _OF_READINGS = {name: f"iif({SENSOR_FAULT}, NULL, {value})" for name, value in V
 }
 _OF_HEALTH = {"signal_dbm": "r.signal_dbm"}
 QUANTITIES = (*_OF_READINGS, *_OF_HEALTH)
+_DECLARED = "d.name || ' ' || ifnull(d.unit, '')"  # the quantity's name, which none of ours is like
 _SERIES = "node, profile, runtime, sensor, name"
 _STAGING = (
     "CREATE TEMP TABLE IF NOT EXISTS staged (step_s, slot, series_id, count, least, total, most)"
@@ -82,7 +83,15 @@ def reading_steps(
     rows = f"""reading_log r LEFT JOIN message_log timed
         ON timed.id = r.{"previous" if final else "message_id"} AND timed.boot_id = r.boot_id"""
     query = _grouping(rows, chosen, TIME_OR_ARRIVAL, "message_id", _OF_READINGS, step_s)
-    return _steps(db.execute(query, values), _OF_READINGS)
+    yield from _steps(db.execute(query, values), _OF_READINGS)
+    if db.execute("SELECT 1 FROM declarations LIMIT 1").fetchone():
+        rows = "reading_log r, json_each(r.declared) j CROSS JOIN declarations d ON d.id = j.key"
+        chosen = f"r.declared IS NOT NULL AND {chosen}"
+        query = _grouping(
+            rows, chosen, TIME_OR_ARRIVAL, "message_id", {"value": "j.value"}, step_s, _DECLARED
+        )
+        for row in db.execute(query, values):
+            yield Step(row[:4], row[5], row[6], row[7], {row[12]: row[8:12]})
 
 
 def health_steps(
@@ -159,7 +168,7 @@ def _stage(db: sqlite3.Connection, steps: list[Step]) -> None:
 
 
 def _series_ids(db: sqlite3.Connection, wanted: set[tuple[str, ...]]) -> dict[tuple[str, ...], int]:
-    query = f"SELECT id, {_SERIES} FROM series WHERE declaration = ''"
+    query = f"SELECT id, {_SERIES} FROM series"
     if new := wanted - (ids := {row[1:]: row[0] for row in db.execute(query)}).keys():
         with db:
             db.execute("BEGIN IMMEDIATE")
@@ -171,7 +180,13 @@ def _series_ids(db: sqlite3.Connection, wanted: set[tuple[str, ...]]) -> dict[tu
 
 
 def _grouping(
-    rows: str, chosen: str, at: str, row_id: str, quantities: Mapping[str, str], step_s: int
+    rows: str,
+    chosen: str,
+    at: str,
+    row_id: str,
+    quantities: Mapping[str, str],
+    step_s: int,
+    series: str = "NULL",
 ) -> str:
     step_us = step_s * 10**6
     named = ", ".join(f"{source} AS {name}" for name, source in quantities.items())
@@ -181,11 +196,11 @@ def _grouping(
     # each quantity from being computed once for each of its four sums.
     return f"""
     SELECT b.node, b.profile, {about("runtime")}, {about("sensor")}, g.* FROM (
-        SELECT boot_id, slot, min(id), max(id), {sums} FROM (
-            SELECT r.boot_id, r.{row_id} AS id, {named},
+        SELECT boot_id, slot, min(id), max(id), {sums}, series FROM (
+            SELECT r.boot_id, r.{row_id} AS id, {named}, {series} AS series,
                 ({at} - ({at} < 0) * {step_us - 1}) / {step_us} AS slot
             FROM {rows} WHERE {chosen} LIMIT -1
-        ) GROUP BY boot_id, slot
+        ) GROUP BY boot_id, slot, series
     ) g CROSS JOIN boot_log b ON b.id = g.boot_id"""
 
 

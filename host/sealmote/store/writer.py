@@ -9,16 +9,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..support.errors import UserError
-from . import boots, database, summaries, tail
+from . import boots, database, orders, summaries, tail
 from .boots import Boot, BootName
 from .database import into
 from .key_states import WARNINGS, KeyStates
 from .steady_clock import read_clock
 from .trials import Trials
+from .values import AppWriter
 
 _log = logging.getLogger(__name__)
-# Taken at, 0.01 degC, 0.001 %RH, 0.1 Pa
-Reading = tuple[int | None, ...]
+# Taken at, 0.01 degC, 0.001 %RH, 0.1 Pa, and the JSON of its declared values
+Reading = tuple[int | str | None, ...]
 
 
 class Setup(NamedTuple):
@@ -64,7 +65,7 @@ class _Node:
     starts: dict[str, list[Boot]] = field(default_factory=dict)
 
 
-_READING = ("taken_at", "temperature_centi_c", "humidity_milli_pct", "pressure_deci_pa")
+_READING = ("taken_at", "temperature_centi_c", "humidity_milli_pct", "pressure_deci_pa", "declared")
 _NO_READING = (None,) * len(_READING)
 _ROOM = bytes(16)  # what the timings of most exchanges take
 _ADD_MESSAGE = "INSERT " + into(
@@ -88,6 +89,13 @@ INSERT INTO nodes (name, boot_id) VALUES (?, ?) ON CONFLICT DO UPDATE SET boot_i
 _FIND_SETUP = f"SELECT id FROM setups WHERE {' IS ? AND '.join(Setup._fields)} IS ?"
 _ADD_SETUP = "INSERT " + into("setups", *Setup._fields)
 _REMEMBERED_SETUPS = 4096
+KEPT_REJECTED_FRAMES = 3
+_THIN_REJECTED = f"""
+DELETE FROM rejected_frames WHERE node = ?1 AND rowid NOT IN (
+    SELECT rowid FROM rejected_frames WHERE node = ?1
+    ORDER BY rowid DESC LIMIT {KEPT_REJECTED_FRAMES}
+)
+"""
 
 
 class Writer:
@@ -105,6 +113,7 @@ class Writer:
         )
         self._files = database.identity(path)
         self.trials, self.keys = Trials(db), KeyStates(db)
+        self.apps, self.orders = AppWriter(db), orders.OrderWriter(db)
         self._now_ms = 0
         # Rows wait here for the commit, since one call for many is cheaper. Order matters.
         self._waiting: dict[str, list[tuple[object, ...]]] = {
@@ -250,12 +259,24 @@ class Writer:
             [(node, cause, count, now) for (node, cause), count in counts.items()],
         )
 
+    def add_rejected_frames(self, node: str, frames: Iterable[tuple[int, bytes, int, str]]) -> None:
+        """Each is its time of arrival, its first bytes, its size and the cause."""
+        insert = "INSERT " + into(
+            "rejected_frames", "node", "received_at", "start", "size", "cause"
+        )
+        self._db.executemany(insert, [(node, *frame) for frame in frames])
+        self._db.execute(_THIN_REJECTED, (node,))
+
+    def unsettled_orders(self) -> list[orders.Order]:
+        return orders.unsettled(self._db, self._clock.now_ms()) if self.apps.any_runs() else []
+
     def _load(self) -> None:
         """Forgets all that a rollback may have undone."""
         for rows in self._waiting.values():
             rows.clear()
         self._setups.clear()
         self.keys.forget()
+        self.apps.load()
         self._last_message = tail.end(self._db).message
         self._nodes = {name: _Node(last) for name, last in tail.last_messages(self._db).items()}
 

@@ -106,6 +106,18 @@ def updated(path: Path, section: str, name: str, values: Mapping[str, object]) -
     raise UserError(f"{path} is laid out in a way that cannot be edited; add [{section}.{name}]")
 
 
+def without(path: Path, section: str, name: str) -> str:
+    """The file's text without the table [section.name]."""
+    document, wanted = tomlkit.parse(text := read_text(path)), tomllib.loads(text)
+    del wanted[section][name]
+    del document[section][name]
+    left = tomlkit.dumps(document)
+    with suppress(tomllib.TOMLDecodeError):
+        if {section: {}} | tomllib.loads(left) == wanted:
+            return left
+    raise UserError(f"{path} is laid out in a way that cannot be edited; delete [{section}.{name}]")
+
+
 def _edits(text: str, section: str, name: str, values: Mapping[str, object]) -> Iterator[str]:
     """The quickest first: tomlkit is slow to parse a large file."""
     yield f"{text.rstrip()}\n\n[{section}.{name}]\n{tomlkit.dumps(values)}"

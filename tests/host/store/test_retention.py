@@ -39,7 +39,9 @@ class History:
             boot = self.writer.boot(BootName(node, 1, "sealed", number), trial)
             self.writer.keys.note_session(node, 1, "key", number * 4096)
             message = Message(at, first, count, False, 10, 30, None, None, None, None)
-            self.writer.add_message(boot, SETUP, message, [(at, 2000, 40_000, 1_000_000)] * count)
+            self.writer.add_message(
+                boot, SETUP, message, [(at, 2000, 40_000, 1_000_000, None)] * count
+            )
             self.writer.add_health(boot, at, (first + count + held, 0, held, 1000, -60))
 
     def live(self, number, hours, *, errors=None, every=1, **options):

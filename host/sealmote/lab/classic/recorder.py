@@ -144,7 +144,7 @@ class Recorder:
                 node_key_us=message.key_us,
                 observer_key_us=session.key_us,
             )
-        reading = arrival.received_at, *opened.values
+        reading = arrival.received_at, *opened.values, None
         message_id = store.add_message(boot, setup._replace(about=series.about), row, [reading])
         transport_us = self._transport_us(arrival, message)
         store.add_timings(

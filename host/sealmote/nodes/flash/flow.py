@@ -6,9 +6,11 @@ from sealnode import counters
 
 from ...home.folder import Home
 from ...support.errors import UserError
+from ..provisioning import app_files
 from . import board, first_reading, handover, network, ports
 from .dialogue import Dialogue
-from .install import install
+from .install import copy_packages, install
+from .own_program import OwnProgram
 from .remote import Remote
 from .request import Request
 
@@ -25,13 +27,17 @@ def flash(home: Home, request: Request, dialogue: Dialogue) -> dict[str, Any]:
     with home.locked(f"node-{name}", busy), network.served(home) as hosted:
         dials = "{}:{}".format(*network.destination(home, node, address))
         try:
-            survey = install(request, node, remote, dialogue)
+            program = OwnProgram(home, name, dialogue)
+            survey = install(request, node, remote, dialogue, program)
+            copy_packages(remote, app_files(home, node), dialogue)
             for doubt in network.doubts(home, node, address, survey.board == "ESP8266"):
                 dialogue.say(f"warning: {doubt}")
             if not request.is_enrolled(home):
                 home.add_node(name, {})
             dialogue.say(f"Writing {name}'s settings and key, to report to {dials}")
-            key = handover.give_key(home, name, remote, survey.generation, address, wifi)
+            key = handover.give_key(
+                home, name, remote, survey.generation, address, wifi, program.files()
+            )
             found = board.finish(remote, counters.file_name(key.generation))
         except (UserError, OSError, KeyboardInterrupt):
             remote.resume()
@@ -41,7 +47,8 @@ def flash(home: Home, request: Request, dialogue: Dialogue) -> dict[str, Any]:
             if found["sensor"] == "missing":
                 raise UserError(
                     f"{name} is set up, but has no sensor ({found.get('fault')}); check the wiring"
-                    " and the node's pins, and it will report by itself"
+                    " and the node's pins, and it will report by itself. For a node that has none,"
+                    " set bme280 = false"
                 )
             if shut_out:
                 raise UserError(f"{name} is set up, but {network.LOOPBACK}")

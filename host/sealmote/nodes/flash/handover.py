@@ -1,5 +1,7 @@
 """Moving a node to a new key, so that the observer accepts whichever one the board holds."""
 
+from collections.abc import Mapping
+
 from sealnode import counters
 from sealnode.settings_types import WifiCredentials
 
@@ -12,14 +14,20 @@ from .remote import Remote
 
 
 def give_key(
-    home: Home, name: str, remote: Remote, held: int | None, address: str, wifi: WifiCredentials
+    home: Home,
+    name: str,
+    remote: Remote,
+    held: int | None,
+    address: str,
+    wifi: WifiCredentials,
+    program: Mapping[str, bytes],
 ) -> Key:
     """`held` is the generation of the key that is on the board now, whichever node's it is."""
     key = _add(home, name, held)
     try:
         files = {
             counters.file_name(key.generation): counters.encode(boot=0, reserved=0),
-            "main.py": board.MAIN,
+            **program,
             # Last, because its arrival is what changes the key.
             "node.json": encode({**node_file(home, name, key, address), **wifi}),
         }

@@ -1,6 +1,6 @@
 """Leaves a board with all the code that a node needs: its firmware, and what that lacks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from sealnode import VERSION, packing
@@ -9,6 +9,7 @@ from ...home.settings import Bus, NodeSettings, Transport
 from ...support.errors import UserError
 from . import board, budget, chips, esptool, images, library, packages
 from .dialogue import Dialogue
+from .own_program import OwnProgram
 from .remote import Remote, Unanswered
 from .request import Request
 
@@ -40,7 +41,7 @@ def check_extras(name: str, node: NodeSettings, firmware_has: Callable[[str], bo
 
 
 def install(
-    request: Request, node: NodeSettings, remote: Remote, dialogue: Dialogue
+    request: Request, node: NodeSettings, remote: Remote, dialogue: Dialogue, program: OwnProgram
 ) -> board.Survey:
     if request.keep_firmware:
         dialogue.say(f"Looking at the board on {remote.port}")
@@ -49,8 +50,9 @@ def install(
             check_fit(survey.board, request.name, node, survey.built_in("sealcrypto"))
         check_extras(request.name, node, survey.built_in)
         _confirm_replacing(survey, request.name, dialogue)
+        program.find(remote, survey)
     else:
-        _write_firmware(request, node, remote, dialogue)
+        _write_firmware(request, node, remote, dialogue, program)
         survey = board.survey(remote)
     if survey.built_in("sealnode") and survey.version != VERSION:
         raise UserError(
@@ -60,18 +62,21 @@ def install(
     if not survey.modules["umqtt.simple"] and node.transport is Transport.MQTT:
         raise UserError("the firmware has no MQTT client; run `mpremote mip install umqtt.simple`")
     needed = extras(node, emulated=survey.built_in("emulator"))
-    missing = library.missing_files(survey, request.module, needed)
-    for target, files in packages.split(missing).items():
-        if not packages.is_installed(remote, target, files):
-            dialogue.say(f"Copying {target} ({sum(map(len, files.values())) >> 10} KB)")
-            packages.install(remote, target, files)
+    copy_packages(remote, library.missing_files(survey, request.module, needed), dialogue)
     dialogue.say("Running the self-test")
     board.selftest(remote)
     return survey
 
 
+def copy_packages(remote: Remote, wanted: Mapping[str, bytes], dialogue: Dialogue) -> None:
+    for target, files in packages.split(wanted).items():
+        if not packages.is_installed(remote, target, files):
+            dialogue.say(f"Copying {target} ({sum(map(len, files.values())) >> 10} KB)")
+            packages.install(remote, target, files)
+
+
 def _write_firmware(
-    request: Request, node: NodeSettings, remote: Remote, dialogue: Dialogue
+    request: Request, node: NodeSettings, remote: Remote, dialogue: Dialogue, program: OwnProgram
 ) -> None:
     chip = esptool.identify(remote.link)
     name = esptool.FAMILIES[chip.board].name
@@ -86,6 +91,8 @@ def _write_firmware(
     with suppress(Unanswered):
         remote.interrupt(_GLANCE_S, undisturbed_s=2)
         survey = board.survey(remote)
+    if survey:
+        program.find(remote, survey)
     # Our image and the official one may lay the flash out differently, so files outlive only
     # firmware of the same kind. The old key then works until the new one is there.
     if survey and survey.modules["sealnode"] == ("firmware" if own_image else "file"):
@@ -94,6 +101,7 @@ def _write_firmware(
     else:
         held = f"{survey.node}'s key" if survey and survey.node else "any key"
         dialogue.confirm(f"erasing the board destroys its firmware, its files and {held} on it")
+        program.keep_through_erasing()
         dialogue.say("Erasing")
         esptool.erase(remote.link, chip)
         undisturbed_s = _FORMATTING_S
@@ -105,5 +113,3 @@ def _write_firmware(
 def _confirm_replacing(survey: board.Survey, name: str, dialogue: Dialogue) -> None:
     if survey.node not in (None, name):
         dialogue.confirm(f"this board is the node {survey.node}, and will lose that key")
-    if survey.foreign_main:
-        dialogue.confirm("the board has a main.py of its own, which will be replaced")

@@ -30,6 +30,8 @@ def plan(home: Home, request: Request, dialogue: Dialogue) -> dict[str, Any]:
         steps.append(f"write {request.image or 'the firmware for that chip'}")
     steps.append("copy sealcrypto and sealnode, unless the firmware has them")
     steps.append("run the self-test")
+    if node.app:
+        steps.append(f"copy the app {node.app}")
     if not request.is_enrolled(home):
         steps.append(f"enrol {name}")
     steps.append(f"write {name}'s settings and a new key, to report to {dials}")

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...home.folder import Home
 from ...home.settings import NodeSettings, Settings
 from ...support.errors import UserError
+from ..provisioning import app_files
 from . import images, network
 
 
@@ -33,7 +34,9 @@ class Request:
                 raise UserError(f"{file} is not a file; check the path")
         network.saved_wifi(home)
         _check_addresses(home.settings())
-        return home.settings().nodes.get(self.name) or NodeSettings.model_validate({})
+        node = home.settings().nodes.get(self.name) or NodeSettings.model_validate({})
+        app_files(home, node)
+        return node
 
     def writes_own_image(self, board: str) -> bool:
         """Whether the firmware that this chip gets has the node built in."""

@@ -73,6 +73,8 @@ class Door:
         site = request.headers.get("Sec-Fetch-Site", "none")
         if site not in ("none", "same-origin") and request.path != "/":
             raise web.HTTPForbidden(text="Other sites may not use the dashboard.")
+        if request.method not in (hdrs.METH_GET, hdrs.METH_HEAD) and not _is_from_page(request):
+            raise web.HTTPForbidden(text="Only the dashboard's own page may give orders.")
         if self._digest:
             self._check_password(request, self._digest)
         return await handler(request)
@@ -103,6 +105,14 @@ class Door:
         raise web.HTTPUnauthorized(
             text="Give any user name, and the home's dashboard_password.", headers=_CHALLENGE
         )
+
+
+def _is_from_page(request: web.Request) -> bool:
+    """Over plain HTTP beyond loopback, browsers send no Sec-Fetch-Site.
+
+    No form can set a header, and another site's script would need a consent that we never give.
+    """
+    return request.headers.get("X-Sealmote") == "order"
 
 
 def _password_in(header: str) -> bytes:

@@ -1,4 +1,4 @@
-"""The dashboard's web server. It only reads."""
+"""The dashboard's web server. It changes nothing, but for the orders that the settings may allow."""
 
 import asyncio
 import ipaddress
@@ -8,11 +8,13 @@ import sqlite3
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 
 from aiohttp import hdrs, web
 
+from ...home import ordering
 from ...home.folder import Home
 from ...home.settings import NODE_NAME, DashboardSettings
 from ...net.http_limits import REQUEST_BYTES, Browser, admitting
@@ -64,7 +66,7 @@ async def dashboard(home: Home, broker: Broker, settings: DashboardSettings) -> 
 
         app = web.Application(middlewares=[access.Door(names, password).guard])
         app.on_response_prepare.append(access.add_headers)
-        app.add_routes([*_files(), *_Answers(home, tap, reader).routes()])
+        app.add_routes([*_files(), *_Answers(home, tap, reader, settings.allow_orders).routes()])
         await stack.enter_async_context(
             admitting(app, sock, _MOST_CONNECTIONS, Browser, REQUEST_BYTES)
         )
@@ -95,9 +97,13 @@ def _files() -> list[web.RouteDef]:
 class _Answers:
     """What the page asks for. None of it is a public interface."""
 
-    def __init__(self, home: Home, tap: Tap, reader: ThreadPoolExecutor) -> None:
+    def __init__(
+        self, home: Home, tap: Tap, reader: ThreadPoolExecutor, allow_orders: bool
+    ) -> None:
         self._store_file, self._tap, self._reader = home.store_file, tap, reader
-        self._snapshot = Snapshot(home)
+        self._folder, self._allow_orders = home, allow_orders
+        self._prefix = home.settings().prefix
+        self._snapshot = Snapshot(home, allow_orders)
 
     def routes(self) -> list[web.RouteDef]:
         node = f"/api/nodes/{{node:{NODE_NAME.pattern}}}"
@@ -105,6 +111,7 @@ class _Answers:
             web.get("/api/home", self._home),
             web.get(f"{node}/{{span:{'|'.join(SPANS_S)}}}", self._history),
             web.get(f"{node}/frames", self._frames),
+            web.post(f"{node}/orders", self._order),
         ]
 
     async def _home(self, request: web.Request) -> web.Response:
@@ -124,9 +131,25 @@ class _Answers:
     async def _frames(self, request: web.Request) -> web.Response:
         node = request.match_info["node"]
         heard = self._tap.watch(node)
+        up = f"{self._prefix}/{node}/up"
         return await self._answer(
-            lambda db: {"listening": self._tap.listening, "frames": paired(db, node, heard)}
+            lambda db: {
+                "listening": self._tap.listening,
+                "frames": paired(db, node, up, heard, wall_clock_us()),
+            }
         )
+
+    async def _order(self, request: web.Request) -> web.Response:
+        if not self._allow_orders:
+            raise web.HTTPForbidden(text="Orders are off. Set allow_orders under [dashboard].")
+        name, value = request.query.get("name", ""), request.query.get("value", "")
+        give = partial(ordering.give, self._folder, request.match_info["node"], name, value)
+        try:
+            await asyncio.get_running_loop().run_in_executor(self._reader, give)
+        except UserError as error:
+            raise web.HTTPConflict(text=str(error)) from None
+        self._snapshot.forget()
+        return web.json_response({})
 
     async def _answer(self, query: Callable[[sqlite3.Connection], object]) -> web.Response:
         def read() -> object:

@@ -1,13 +1,13 @@
 """Decides what to send: what has changed, or all of it after a birth or a new connection."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...home.settings import NODE_NAME
-from ...store.latest import Reading
 from . import messages
-from .devices import Device, Devices
-from .messages import OFFLINE, ONLINE, Topics
+from .devices import Device, Devices, State
+from .messages import OFFLINE, ONLINE, Description, Topics
 
 # State is not retained, so what is sent before Home Assistant has subscribed to it is lost.
 _SUBSCRIBING_US = 2_000_000
@@ -16,8 +16,9 @@ _ECHO_US = 10_000_000
 
 @dataclass
 class _Sent:
-    description: tuple[str, int] | None = None
-    reading: Reading | None = None
+    description: Description | None = None
+    state: State | None = None
+    diagnostics: dict[str, object] | None = None
     status: str = ""
     repeat_at: int | None = None
 
@@ -42,7 +43,9 @@ class Publisher:
         self._first_announced_at: int | None = None
 
     def subscriptions(self) -> list[str]:
-        return [self._topics.config("+"), self._topics.bridge, *self._topics.births]
+        topics = self._topics
+        orders = [topics.order("+", "+")] if topics.allow_orders else []
+        return [topics.config("+"), topics.bridge, *topics.births, *orders]
 
     def start_again(self) -> None:
         self._sent.clear()
@@ -75,7 +78,7 @@ class Publisher:
             self._sent.pop(name, None)
             self._announced.remove(name)
         for name, device in devices.shown.items():
-            if device.about or name in self._announced:
+            if device.description or name in self._announced:
                 self._update_device(name, device, now)
         if not self._online:  # last, so that no status from an earlier connection counts
             self._send(self._topics.bridge, ONLINE, True)
@@ -83,19 +86,24 @@ class Publisher:
 
     def _update_device(self, name: str, device: Device, now: int) -> None:
         topics, sent = self._topics, self._sent.setdefault(name, _Sent())
-        if device.about and sent.description != (description := (device.about, device.silence_s)):
-            self._send(topics.config(name), messages.discovery(topics, name, *description), True)
+        if (description := device.description) and sent.description != description:
+            self._send(topics.config(name), messages.discovery(topics, name, description), True)
             self._announced.add(name)
             sent.description, sent.repeat_at = description, now + _SUBSCRIBING_US
             self._first_announced_at = self._first_announced_at or now
         if sent.repeat_at is not None and now >= sent.repeat_at:
-            sent.reading = sent.repeat_at = None
+            sent.state = sent.diagnostics = sent.repeat_at = None
 
-        available, reading = device.is_available(now), device.reading
-        if available and reading and reading != sent.reading:
+        available, state = device.is_available(now), device.state
+        if available and state and state != sent.state:
             if device.arrived_us >= self._started_at:
-                self._send(topics.state(name), messages.state(reading), False)
-            sent.reading = reading
+                for each in (*(edge for edge in device.edges if edge != state), state):
+                    self._send(topics.state(name), json.dumps(each.values), False)
+            sent.state = state
+        device.edges.clear()
+        if device.diagnostics and device.diagnostics != sent.diagnostics:
+            self._send(topics.diagnostics(name), json.dumps(device.diagnostics), False)
+            sent.diagnostics = device.diagnostics
         # After the state, or the value from before a silence would show for a moment.
         status = ONLINE if available else OFFLINE
         if status != sent.status:

@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager
 from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.reasoncodes import ReasonCode
 
+from ...home import ordering
 from ...home.folder import Home
 from ...net.mqtt import Broker, explain, new_client
 from ...support.clocks import stopwatch_us
@@ -37,7 +38,8 @@ async def publishing(home: Home, nodes_broker: Broker) -> AsyncIterator[None]:
         yield
         return
     broker = Broker.named(home, section, home.secrets().home_assistant_password)
-    bridge = _Bridge(home, broker, Topics(section.discovery_prefix, home_id(home)))
+    topics = Topics(section.discovery_prefix, home_id(home), section.allow_orders)
+    bridge = _Bridge(home, broker, topics)
     # A daemon, since a look-up or a TLS handshake that hangs cannot be interrupted.
     thread = threading.Thread(
         target=bridge.run, args=[nodes_broker], name="home-assistant", daemon=True
@@ -55,7 +57,7 @@ class _Bridge:
 
     def __init__(self, home: Home, broker: Broker, topics: Topics) -> None:
         self.stopping = threading.Event()
-        self._broker = broker
+        self._home, self._broker = home, broker
         self._topics = topics
         self._devices = Devices(home)
         self._publisher = Publisher(topics, self._send, stopwatch_us())
@@ -68,6 +70,7 @@ class _Bridge:
         client.will_set(topics.bridge, OFFLINE, retain=True)
         client.on_connect = self._on_connect
         client.on_message = self._on_message
+        client.message_callback_add(topics.order("+", "+"), self._on_order)
 
     def run(self, nodes_broker: Broker) -> None:
         with warning_of_exposure(self._broker, nodes_broker, self._topics.state("+")):
@@ -149,6 +152,16 @@ class _Bridge:
 
     def _on_message(self, _client: Client, _data: object, message: MQTTMessage) -> None:
         self._publisher.hear(message.topic, bytes(message.payload))
+
+    def _on_order(self, _client: Client, _data: object, message: MQTTMessage) -> None:
+        """A retained one is from the past, and would be obeyed again at each connection."""
+        if not self._topics.allow_orders or message.retain:
+            return
+        node, _, name = message.topic.split("/")[-3:]
+        try:
+            ordering.give(self._home, node, name, message.payload[:64].decode(errors="replace"))
+        except UserError as error:
+            _log.warning("an order from Home Assistant is refused: %s", error)
 
     def _send(self, topic: str, payload: str, retain: bool) -> None:
         self._client.publish(topic, payload, retain=retain)

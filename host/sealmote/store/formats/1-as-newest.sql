@@ -7,6 +7,15 @@ CREATE TEMP VIEW hours AS SELECT NULL AS hour, 0 AS first_message, 1 << 62 AS la
 
 CREATE TEMP TABLE key_states (node, generation, key_id, warning);
 
+CREATE TEMP TABLE declarations (id, node, kind, name, unit, decimals, device_class, low, high, step);
+
+CREATE TEMP TABLE rejected_frames (node, received_at, start, size, cause);
+
+CREATE TEMP TABLE layouts (id, node, digest, declarations);
+
+CREATE TEMP TABLE orders (id, token, node, kind, name, unit, value, queued_at, expires_steady_ms,
+    state, sent_at, carried_by);
+
 CREATE TEMP TABLE clock (id, steady_ms, wall_at, stopwatch_ms, running);
 
 -- A report is known by its boot and its time.
@@ -27,7 +36,7 @@ FROM messages m;
 
 CREATE TEMP VIEW reading_log AS
 SELECT m.*, m.id AS message_id, r.seq, r.taken_at, r.temperature AS temperature_centi_c,
-    r.humidity AS humidity_milli_pct, r.pressure AS pressure_deci_pa
+    r.humidity AS humidity_milli_pct, r.pressure AS pressure_deci_pa, NULL AS declared
 FROM message_log m
 CROSS JOIN readings r ON r.boot_id = m.boot_id AND r.message_id = m.id
     AND r.seq BETWEEN m.first_seq AND m.first_seq + m.readings - 1;
@@ -44,5 +53,5 @@ FROM (
 
 CREATE TEMP VIEW nodes AS
 SELECT node AS name, max(id) AS boot_id, sum(stored) AS stored, sum(taken) AS taken,
-    max(last_message) AS last_message
+    max(last_message) AS last_message, NULL AS layout_id, NULL AS interval_ms, NULL AS faults
 FROM boot_log GROUP BY node;

@@ -10,6 +10,10 @@ CREATE TABLE nodes (
     name TEXT PRIMARY KEY,
     boot_id INTEGER,  -- the one that was heard last
     sealed_about TEXT,  -- JSON: its latest authenticated description of itself
+    -- Of its app, if it has one now
+    layout_id INTEGER REFERENCES layouts,
+    interval_ms INTEGER,
+    faults BLOB,  -- lines of text, as the node sent them
     -- Up to the cursor, over all its boots
     stored INTEGER NOT NULL DEFAULT 0,
     taken INTEGER NOT NULL DEFAULT 0,
@@ -55,7 +59,7 @@ CREATE TABLE message_log (
     temperature_centi_c INTEGER,
     humidity_milli_pct INTEGER,
     pressure_deci_pa INTEGER,
-    declared TEXT,  -- JSON: the reading's other values, by their id in series
+    declared TEXT,  -- JSON: the reading's other values, by their id in declarations
     resend INTEGER NOT NULL,
     payload_bytes INTEGER NOT NULL,
     frame_bytes INTEGER NOT NULL,
@@ -128,16 +132,49 @@ CREATE TABLE cursors (
 ) WITHOUT ROWID;
 INSERT INTO cursors (name) VALUES ('summaries');
 
--- One quantity of one node. A new unit or source makes a new series, so nothing is ever relabelled.
+-- A value as an app declared it. Any change makes a new row, so nothing is ever relabelled.
+CREATE TABLE declarations (
+    id INTEGER PRIMARY KEY,
+    node TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    unit TEXT,
+    decimals INTEGER,
+    device_class TEXT,
+    low NUMERIC,
+    high NUMERIC,
+    step NUMERIC
+);
+CREATE INDEX declarations_of_node ON declarations (node);
+
+-- All that an app declared at one start.
+CREATE TABLE layouts (
+    id INTEGER PRIMARY KEY,
+    node TEXT NOT NULL,
+    digest BLOB NOT NULL,  -- by which the node names it
+    declarations TEXT NOT NULL,  -- JSON: their ids, in order
+    UNIQUE (node, digest)
+);
+
+-- The last few of each node, for the dashboard.
+CREATE TABLE rejected_frames (
+    node TEXT NOT NULL,
+    received_at INTEGER NOT NULL,
+    start BLOB NOT NULL,
+    size INTEGER NOT NULL,
+    cause TEXT NOT NULL
+);
+CREATE INDEX rejected_frames_of_node ON rejected_frames (node);
+
+-- One quantity of one node. A new unit or source makes a new series.
 CREATE TABLE series (
     id INTEGER PRIMARY KEY,
     node TEXT NOT NULL,
     profile TEXT NOT NULL,
     runtime TEXT NOT NULL,  -- these two are empty where the node did not say
     sensor TEXT NOT NULL,
-    name TEXT NOT NULL,
-    declaration TEXT NOT NULL DEFAULT '',  -- JSON, for a value that a node declares: kind, unit, class
-    UNIQUE (node, profile, runtime, sensor, name, declaration)
+    name TEXT NOT NULL,  -- of a declared value: its own, a space, and its unit
+    UNIQUE (node, profile, runtime, sensor, name)
 );
 
 -- Time comes first in the key, so that bringing a thousand nodes up to date touches few pages.
@@ -161,16 +198,22 @@ CREATE TABLE hours (
 
 -- What waits to go down to a node.
 CREATE TABLE orders (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,  -- a node knows an order by it, so none is used twice
+    id INTEGER PRIMARY KEY,
+    token BLOB NOT NULL UNIQUE,  -- its id on the wire: random, since a restored store reuses ids
     node TEXT NOT NULL,
+    kind TEXT NOT NULL,
     name TEXT NOT NULL,  -- of what it sets
-    value TEXT NOT NULL,  -- JSON, and never a secret
+    unit TEXT,
+    value NUMERIC,
     queued_at INTEGER NOT NULL,
-    expires_steady_ms INTEGER,
-    state TEXT NOT NULL DEFAULT 'waiting',  -- 'waiting', 'sent', 'done', 'failed' or 'expired'
-    result TEXT
+    booted_at INTEGER NOT NULL,  -- the computer, by its wall clock then
+    expires_steady_ms INTEGER NOT NULL,
+    state TEXT NOT NULL DEFAULT 'waiting',  -- see orders.py
+    sent_at INTEGER,
+    carried_by BLOB  -- the ACK that last took it down
 );
-CREATE INDEX open_orders ON orders (node, id) WHERE state IN ('waiting', 'sent');
+CREATE INDEX orders_of_node ON orders (node, id);
+CREATE INDEX open_orders ON orders (id) WHERE state IN ('waiting', 'sent');
 
 -- Moving what format 1 held. A boot keeps the count of its readings that retention deleted, and
 -- the rest is counted again when the cursor passes it.
@@ -232,6 +275,7 @@ SELECT m.id AS message_id, ifnull(x.seq, m.first_seq) AS seq,
     ifnull(m.temperature_centi_c, x.temperature_centi_c) AS temperature_centi_c,
     ifnull(m.humidity_milli_pct, x.humidity_milli_pct) AS humidity_milli_pct,
     ifnull(m.pressure_deci_pa, x.pressure_deci_pa) AS pressure_deci_pa,
+    ifnull(m.declared, x.declared) AS declared,
     m.previous, m.steady_ms, m.boot_id, m.setup_id, m.received_at, m.readings, m.resend,
     m.payload_bytes, m.frame_bytes, m.envelope_bytes, m.ack_bytes, m.ack_envelope_bytes,
     m.decrypt_us, m.handshake_bytes, m.handshake_us, m.node_key_us, m.observer_key_us, m.encrypt_us,
@@ -239,7 +283,7 @@ SELECT m.id AS message_id, ifnull(x.seq, m.first_seq) AS seq,
 FROM message_log m LEFT JOIN batch_log x ON x.message_id = m.id
 WHERE m.added;
 
--- The views below are public. All but the first have the columns of format 1's tables.
+-- The views below are public. All but the first two have the columns of format 1's tables.
 
 CREATE VIEW readings_in_units AS
 SELECT b.node, b.generation, b.boot + (b.reuse << 32) AS boot, r.seq,
@@ -253,6 +297,14 @@ SELECT b.node, b.generation, b.boot + (b.reuse << 32) AS boot, r.seq,
         OR r.pressure_deci_pa NOT BETWEEN 200000 AND 1250000, 0) AS sensor_fault,
     r.message_id AS message
 FROM reading_log r JOIN boot_log b ON b.id = r.boot_id;
+
+CREATE VIEW declared_in_units AS
+SELECT b.node, b.generation, b.boot + (b.reuse << 32) AS boot, r.seq,
+    strftime('%Y-%m-%dT%H:%M:%fZ', (r.taken_at - (r.taken_at % 1000 + 1000) % 1000) / 1e6,
+        'unixepoch') AS time,
+    d.name, j.value, d.unit, d.kind
+FROM reading_log r JOIN boot_log b ON b.id = r.boot_id, json_each(r.declared) j
+JOIN declarations d ON d.id = j.key;
 
 CREATE VIEW readings AS
 SELECT boot_id, seq, message_id, taken_at, temperature_centi_c AS temperature,

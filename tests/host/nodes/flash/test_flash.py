@@ -363,3 +363,22 @@ def test_bench_times_every_job_on_the_board(plugged):
     assert [row["job"] for row in rows] == list(jobs.JOBS)
     assert {row["timing"] for row in rows} == {"emulated"}
     assert all(row["microseconds"] > 0 for row in rows)
+
+
+def test_an_app_is_carried_to_the_board(home, plugged):
+    (home.folder / "attic.py").write_text("def setup(node): node.sensor('level', lambda: 7)")
+    home.add_node("attic", {"app": "attic.py", "bme280": False})
+    assert flash(home, plugged)["reading"]["level"] == 7
+
+
+def test_a_main_py_that_connects_is_left_alone(home, plugged):
+    program = "import sealnode\nn = sealnode.connect()\nn.sensor('level', lambda: 8)\nn.run()\n"
+    Remote(plugged.port).copy({"main.py": program.encode()})
+    assert flash(home, plugged)["reading"]["level"] == 8
+    assert on_board(plugged, "main.py") == program
+
+
+def test_another_main_py_is_set_aside(home, plugged):
+    Remote(plugged.port).copy({"main.py": b"mine = 1\n" * 200})
+    flash(home, plugged, yes=True)
+    assert on_board(plugged, "main_before_sealmote.py") == "mine = 1\n" * 200

@@ -7,7 +7,9 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from sealmote.observer.dispatch import PROMPT
 from sealmote.store import database
+from support.wired_app import WiredApp
 
 HOSTILE = "<img src=/x onerror=alert(1)><a href=/y>" + "W" * 60
 expect.set_options(timeout=60_000)
@@ -61,12 +63,23 @@ def test_a_lesson(page, site, observer):
     site.publish("sealmote/attic/up", forged)
     observer.answer("attic", forged)
     expect(page.locator("#rejected")).to_contain_text("was forged, altered")
-    expect(page.locator(".frame").first).to_contain_text("No new reading is stored from it")
+    expect(page.locator(".frame").first).to_contain_text("Rejected: it was forged")
+    for number in range(6):
+        site.publish("sealmote/attic/down", b"\x14" + bytes([number]) * 22)
+    expect(page.locator(".frame").nth(5)).to_contain_text("It answers no DATA")
+    expect(page.locator(".frame").last).to_contain_text("Rejected: it was forged")
+
+    page.get_by_role("button", name="Pause").click()
+    expect(page.get_by_role("status")).to_have_text("Paused")
 
     page.get_by_role("button", name="Dark").click()
     expect(page.locator("body")).to_have_css("background-color", "rgb(15, 20, 26)")
+    expect(page.locator(".frame")).to_have_count(7)
+    expect(page.get_by_role("button", name="Resume")).to_be_visible()
     with page.expect_response("**/attic/year"):
         page.get_by_role("button", name="Year").click()
+    expect(page.get_by_role("status")).to_be_hidden()
+    expect(page.locator("#method")).to_contain_text("The readings of the last year cover only")
     site.stop()
     expect(page.get_by_role("alert")).to_contain_text("these figures are old")
 
@@ -102,3 +115,58 @@ def test_hostile_text_on_a_phone(page, site, observer, home):
     expect(page.locator("#temperature_c .point")).to_have_count(1)
     assert page.locator("main img, main a").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") == 320
+
+
+def test_an_apps_values_and_controls(page, site, observer, home):
+    class Hostile(WiredApp):
+        def setup(self, node):
+            super().setup(node)
+            node.sensor("odd", lambda: -1.5, unit="<a href=/y>")
+            node.sensor("broken", lambda: int(HOSTILE))
+
+    observer.settle(porch := Hostile(home, label="Küche <b>"))
+    page.goto(site.start(allow_orders=True))
+    for words in "Küche <b>", "battery 3.70 V", "door off", "odd -1.5 <a href=/y>":
+        expect(page.locator(".node")).to_contain_text(words)
+    expect(page.locator("#declared .fault")).to_contain_text("<img src=/x")
+    battery = page.locator("figure", has_text="battery")
+    expect(battery.locator(".point")).to_have_count(1)
+    expect(page.locator("#frames")).to_contain_text("Waiting")
+
+    fan = page.locator(".value", has_text="fan")
+    page.get_by_label("fan: On").click()
+    expect(fan).to_contain_text("fan on is waiting")
+    expect(fan.locator("b")).to_have_text("unknown")
+    porch.receive(PROMPT)
+    site.publish("sealmote/porch/up", frame := porch.next_frame())
+    site.publish("sealmote/porch/down", ack := observer.answer("porch", frame))
+    expect(page.locator(".frame").first).to_contain_text("It carries a sealed orderfan on")
+    porch.receive(ack)
+    observer.settle(porch)
+    expect(fan.locator("b")).to_have_text("on")
+
+    page.get_by_label("speed", exact=True).fill("40")
+    page.keyboard.press("Enter")
+    expect(page.locator("#declared")).to_contain_text("speed 40 is waiting")
+    porch.receive(PROMPT)
+    observer.settle(porch)
+    assert porch.did == [("fan", True), ("speed", 40)]
+    assert page.locator("main img, main a, .node b b").count() == 0
+
+
+def test_new_nodes_links_keys_and_search(page, site, home):
+    page.goto(site.start())
+    expect(page.locator("#nodes")).to_contain_text(f"node add NAME --home {home.folder}")
+    for number in range(25):
+        home.add_node(f"room-{number:02}", {})
+    expect(page.locator("#next-step")).to_contain_text("sealmote flash room-00 --home")
+    expect(page.locator("#charts")).to_be_hidden()
+    page.locator(".node").nth(1).press("Enter")
+    expect(page.locator("#name")).to_have_text("room-01")
+    expect(page.locator(".node").nth(1)).to_be_focused()
+    page.evaluate("location.hash = '#node=room-07'")
+    expect(page.locator("#name")).to_have_text("room-07")
+    home.revoke_node("room-00")
+    page.get_by_role("searchbox").fill("never")
+    expect(page.locator("#page")).to_have_text("1 of 1")
+    expect(page.locator(".node")).to_have_count(24)

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from sealmote.home.folder import Home
-from support.commands import Serve, eventually, exported, output
+from support.commands import Background, Serve, eventually, exported, output
 from support.home_assistant import (
     PASSWORD,
     USERNAME,
@@ -52,8 +52,8 @@ class Core:
         finally:
             self._process.kill()
 
-    def ask(self):
-        print(file=self._process.stdin, flush=True)
+    def ask(self, *action):
+        print(json.dumps(action) if action else "", file=self._process.stdin, flush=True)
         return json.loads(self._process.stdout.readline())
 
     def sensors(self, topics, node, key):
@@ -122,3 +122,55 @@ def test_two_homes_in_one_home_assistant(home, stack, tmp_path):
         wrong = listener.retained()[wired.config("attic")].replace("hPa", "hpa")
         listener.client.publish(wired.config("wrong"), wrong.replace("attic", "wrong"))
         eventually(lambda: any("hpa" in line for line in core.ask()["log"]), 20)
+
+
+APP = """
+state = {"presses": 0}
+def setup(node):
+    node.sensor("battery", lambda: 3.7, unit="V", decimals=2, device_class="voltage")
+    node.sensor("energy", lambda: 12, unit="kWh", device_class="energy")
+    node.sensor("items", lambda: state["presses"], unit="{{ 1 }}")
+    node.binary_sensor("door", lambda: 1, device_class="door")
+    node.switch("fan", lambda on: print("fan is", on), initial=False)
+    node.number("speed", lambda to: print("speed is", to), -10, 10, 0.5)
+    node.button("chime", lambda: state.update(presses=state["presses"] + 1))
+"""
+
+
+def test_an_app_on_the_emulated_esp8266(home, stack, tmp_path):
+    mosquitto = stack.enter_context(Mosquitto(tmp_path / "broker"))
+    topics = mosquitto.serve(home, allow_orders=True)
+    (home.folder / "porch.py").write_text(APP)
+    home.add_node("porch", {"app": "porch.py", "label": "Küche", "altitude_m": 300})
+    stack.enter_context(Serve(home))
+    core = stack.enter_context(Core(tmp_path / "core", mosquitto))
+    node = stack.enter_context(Background(home, "node", "run", "porch", "--runtime", "esp8266"))
+
+    def shown(key="state"):
+        prefix = f"sealmote_{topics.home_id}_porch_"
+        return {k.removeprefix(prefix): v[key] for k, v in core.ask()["entities"].items()}
+
+    def expect(**states):
+        eventually(lambda: states.items() <= shown().items(), 30)
+
+    expect(sensor_battery="3.7", binary_sensor_door="on", switch_fan="off", number_speed="unknown")
+    expect(backlog="0", signal="unknown", orders_waiting="0", sensor_energy="12")
+    assert shown()["last_contact"].startswith("20")
+    assert float(shown()["sea_level_pressure"]) > float(shown()["pressure"]) + 30
+    assert float(shown()["dew_point"]) < float(shown()["temperature"])
+    assert (shown("unit")["sensor_items"], shown("device")["signal"]) == (
+        "{{ 1 }}",
+        "Küche (simulated)",
+    )
+    ids = shown("entity_id")
+    core.ask("switch", "turn_on", {"entity_id": ids["switch_fan"]})
+    core.ask("number", "set_value", {"entity_id": ids["number_speed"], "value": -2.5})
+    core.ask("button", "press", {"entity_id": ids["button_chime"]})
+    expect(switch_fan="on", number_speed="-2.5", sensor_items="1")
+    assert "fan is True" in node.stop()
+
+    (home.folder / "porch.py").write_text(APP.split('    node.sensor("energy"')[0])
+    stack.enter_context(Background(home, "node", "run", "porch", "--runtime", "esp8266"))
+    eventually(lambda: "switch_fan" not in shown(), 30)
+    expect(sensor_battery="3.7")
+    assert core.ask()["log"] == []

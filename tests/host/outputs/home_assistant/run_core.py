@@ -1,7 +1,7 @@
 """Runs Home Assistant's core and its MQTT integration, in Home Assistant's own environment.
 
 The first line of input is the integration's settings. Each later one is answered with the entities
-and the log, as JSON. It stops at the end of its input.
+and the log, as JSON, after any action that it names. It stops at the end of its input.
 """
 
 import asyncio
@@ -73,7 +73,9 @@ async def main():
     complaints = Complaints()
     logging.basicConfig(handlers=[complaints, logging.StreamHandler()])
     hass = await start(Path(sys.argv[1]), json.loads(sys.stdin.readline()))
-    while await asyncio.to_thread(sys.stdin.readline):
+    while line := await asyncio.to_thread(sys.stdin.readline):
+        if line.strip():
+            await hass.services.async_call(*json.loads(line), blocking=True)
         print(json.dumps({"entities": entities(hass), "log": complaints.lines}), flush=True)
     await hass.async_stop()
 

@@ -8,6 +8,7 @@ import pytest
 from sealmote.home.folder import Home
 from sealmote.net.mqtt import Broker
 from sealmote.outputs.home_assistant import service
+from sealmote.store import database, orders
 from support.commands import Serve, eventually, exported, output
 from support.home_assistant import (
     PASSWORD,
@@ -18,6 +19,7 @@ from support.home_assistant import (
     make_certificates,
 )
 from support.wired import WiredObserver
+from support.wired_app import WiredApp
 
 
 @pytest.fixture(autouse=True)
@@ -180,3 +182,20 @@ def test_serve_stores_without_the_broker_and_leaves_a_will(home, mosquitto, stac
     log = serve.process.stderr.read()
     assert log.count("cannot be reached") == 1
     assert PASSWORD not in log
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+def test_an_order_needs_the_setting_and_is_never_a_retained_one(observer, stack, tmp_path, allowed):
+    home, mosquitto = observer.home, stack.enter_context(Mosquitto(tmp_path / "orders"))
+    topics = mosquitto.serve(home, allow_orders=allowed)
+    observer.settle(WiredApp(home))
+    listener = stack.enter_context(Listener(mosquitto))
+    listener.client.publish(topics.order("porch", "speed"), "5", retain=True)
+    listener.expect(topics.order("porch", "speed"), "5")
+    stack.enter_context(bridge(home, mosquitto.plain()))
+    listener.expect(topics.bridge, "online")
+    listener.client.publish(topics.order("porch", "fan"), "1")
+    listener.client.publish("homeassistant/status", "online")  # whose answer comes after that
+    eventually(lambda: len(listener.on(topics.config("porch"))) == 2)
+    with database.reading(home.store_file) as db:
+        assert [str(order) for order in orders.latest(db, "porch")] == ["fan on"] * allowed

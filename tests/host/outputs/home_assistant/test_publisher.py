@@ -15,9 +15,11 @@ from sealmote.support.clocks import stopwatch_us, wall_clock_us
 from sealmote.support.errors import UserError
 from support.home_assistant import deliver, describe
 from support.wired import WiredNode
+from support.wired_app import WiredApp
 
 TOPICS = messages.Topics("homeassistant", "0123456789ab")
 CONFIG, STATE, STATUS = TOPICS.config("attic"), TOPICS.state("attic"), TOPICS.status("attic")
+MEASURED = "temperature", "humidity", "pressure"
 
 
 class Bridge:
@@ -31,8 +33,10 @@ class Bridge:
         self.devices.refresh()
         self.publisher.update(self.devices, stopwatch_us() + int(later_s * 1e6))
         for topic, _, retained in self.sent:
-            assert retained != topic.endswith("/state")
-        return {topic: payload for topic, payload, _ in self.sent}
+            assert retained != topic.endswith(("/state", "/diagnostics"))
+        sent = {topic: payload for topic, payload, _ in self.sent}
+        self.diagnostics = {t: sent.pop(t) for t in list(sent) if t.endswith("/diagnostics")}
+        return sent
 
 
 @pytest.fixture
@@ -52,7 +56,8 @@ def attic(observer, bridge):
 def test_a_reading_is_sent_once_and_a_missing_value_is_null(observer, bridge, attic):
     deliver(observer, attic, 0, None, 1009810)
     state = json.loads(bridge.poll()[STATE])
-    assert state == {"temperature_c": 0, "humidity_pct": None, "pressure_hpa": 1009.81}
+    measured = {"temperature_c": 0, "humidity_pct": None, "pressure_hpa": 1009.81}
+    assert state == measured | {"dew_point_c": None, "sea_level_pressure_hpa": None}
     assert bridge.poll() == {}
 
 
@@ -74,9 +79,8 @@ def test_a_silent_node_turns_unavailable_by_its_interval(home, observer, choices
     deliver(observer, node)
     sent = bridge.poll()
     assert sent[STATUS] == "online"
-    assert {c["expire_after"] for c in json.loads(sent[CONFIG])["components"].values()} == {
-        silence_s
-    }
+    components = json.loads(sent[CONFIG])["components"]
+    assert {components[key]["expire_after"] for key in MEASURED} == {silence_s}
     assert STATUS not in bridge.poll(silence_s - 5)
     assert bridge.poll(silence_s) == {STATUS: "offline"}
     deliver(observer, node, 2200)
@@ -122,7 +126,7 @@ def test_unauthenticated_rows_have_no_effect(observer, bridge, attic, profile):
         store.describe(boot, '{"sensor": "bme280"}')
         setup = Setup(profile, "mqtt", None, None, None, None)
         message = Message(now, 0, 1, False, 11, 40, None, None, None, None)
-        store.add_message(boot, setup, message, [(now, 9900, 1, 1)])
+        store.add_message(boot, setup, message, [(now, 9900, 1, 1, None)])
     assert observer.rows()[-1]["temperature_c"] == 99
     assert bridge.poll() == {}
 
@@ -222,7 +226,7 @@ def test_discovery_keeps_to_the_documented_rules():
     """Those of https://www.home-assistant.io/integrations/mqtt/ and of its sensors."""
     units = {"temperature": "°C", "humidity": "%", "atmospheric_pressure": "hPa"}
     about = json.dumps({"firmware": 1, "machine": "ESP32"})
-    config = json.loads(messages.discovery(TOPICS, "attic", about, 45))
+    config = json.loads(messages.discovery(TOPICS, "attic", messages.Description(about, 45)))
     assert re.fullmatch(r"homeassistant/device/([\w-]+/)?[\w-]+/config", CONFIG, re.ASCII)
     assert config["origin"]["name"]
     assert config["device"]["identifiers"]
@@ -230,12 +234,13 @@ def test_discovery_keeps_to_the_documented_rules():
     assert "availability_topic" not in config
     assert config["availability"] == [{"topic": TOPICS.bridge}, {"topic": STATUS}]
     assert (config["availability_mode"], config["state_topic"]) == ("all", STATE)
-    components = config["components"].values()
+    components = [config["components"][key] for key in MEASURED]
     assert len({each["unique_id"] for each in components}) == 3
     assert {each["platform"] for each in components} == {"sensor"}
     assert {each["device_class"]: each["unit_of_measurement"] for each in components} == units
     assert [each["value_template"] for each in components] == [
-        f"{{{{ value_json.{key} }}}}" for key in ("temperature_c", "humidity_pct", "pressure_hpa")
+        f"{{{{ value_json['{key}'] }}}}"
+        for key in ("temperature_c", "humidity_pct", "pressure_hpa")
     ]
 
 
@@ -246,3 +251,33 @@ def test_the_id_of_a_home_lasts_and_is_checked(home):
     path.write_text("a/#")
     with pytest.raises(UserError, match="is damaged"):
         home_id(home)
+
+
+def test_a_sleeper_that_is_slow_to_join_is_published(home, observer, bridge):
+    home.add_node("attic", {"deep_sleep": True})
+    node = WiredNode("attic", home.key_file("attic").keys[0])
+    node.take()
+    node.now_ms += 11_000
+    observer.settle(node)
+    sent = bridge.poll()
+    assert (sent[STATUS], json.loads(sent[STATE])["temperature_c"]) == ("online", 21)
+    assert json.loads(bridge.diagnostics[TOPICS.diagnostics("attic")])["last_contact"]
+
+
+def test_both_edges_of_a_pulse_are_sent_in_order(home, observer, bridge):
+    observer.settle(node := WiredApp(home, "attic"))
+    bridge.poll()
+    for node.door in 1, 0:
+        node.look(20)
+    observer.settle(node)
+    bridge.poll()
+    assert [json.loads(text)["door"] for to, text, _ in bridge.sent if to == STATE] == [1, 0]
+
+
+def test_controls_are_only_shown_until_orders_are_allowed(home, observer, bridge):
+    observer.settle(WiredApp(home, "attic", label="Küche"))
+    config = bridge.poll()[CONFIG]
+    assert "command_topic" not in config
+    assert json.loads(config)["device"]["name"] == "Küche"
+    assert json.loads(config)["components"]["binary_sensor_fan"]["name"] == "Fan"
+    assert not any("/set/" in topic for topic in bridge.publisher.subscriptions())

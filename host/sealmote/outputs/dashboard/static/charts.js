@@ -1,12 +1,14 @@
 // A node's history. Plotly reads markup in its labels, so it is given only numbers and our own words.
 
-import { byId, duration, element, fill } from "./text.js";
+import { byId, duration, element, fill, hasBme280 } from "./text.js";
 
 // The least range keeps a sensor's noise from looking like weather.
-const CHARTS = [
+const BME280_CHARTS = [
   { title: "Temperature", unit: "°C", lines: { temperature_c: "" }, leastRange: 1 },
   { title: "Humidity", unit: "%", lines: { humidity_pct: "" }, leastRange: 2 },
   { title: "Pressure", unit: "hPa", lines: { pressure_hpa: "" }, leastRange: 1 },
+];
+const LINK_CHARTS = [
   { title: "Delay", unit: "ms", lines: { round_trip_ms: "round trip", transport_ms: "one way" }, leastRange: 1, fromZero: true },
   { title: "Time in the backlog", unit: "s", lines: { waited_s: "" }, leastRange: 1, fromZero: true },
   { title: "Signal", unit: "dBm", lines: { signal_dbm: "" }, leastRange: 10 },
@@ -26,9 +28,31 @@ document.head.append(Object.assign(element("script"), {
 }));
 export const canDraw = () => "Plotly" in window;
 
-for (const chart of CHARTS) {
+const COLOURS = 6;
+let charts = [];
+
+// A declared value's key is its name, a space and its unit. Neither reaches Plotly.
+function declaredCharts(history, node) {
+  const keys = new Set(Object.values(history.series).flatMap((series) => Object.keys(series.least)));
+  return [...keys].filter((key) => key.includes(" ")).map((key) => {
+    const [title] = key.split(" ");
+    const isState = node.declared.some(({ name, kind }) => name === title && ["binary_sensor", "switch"].includes(kind));
+    const isHeld = isState || node.declared.some(({ name, kind }) => name === title && kind === "number");
+    return { title, unit: key.slice(title.length + 1), lines: { [key]: "" }, leastRange: 0, isDeclared: true, isState, isHeld };
+  });
+}
+
+function arrange(wanted) {
+  const names = (list) => JSON.stringify(list.map((chart) => [chart.lines, chart.isState]));
+  if (names(wanted) === names(charts)) return;
+  for (const chart of charts) Plotly.purge(chart.plot);
+  byId("charts").replaceChildren();
+  (charts = wanted).forEach(addFigure);
+}
+
+function addFigure(chart) {
   chart.plot = element("div.plot");
-  chart.plot.id = Object.keys(chart.lines)[0];
+  chart.plot.id = chart.isDeclared ? `declared-${byId("charts").children.length}` : Object.keys(chart.lines)[0];
   const names = Object.values(chart.lines).filter(Boolean);
   const keys = names.map((name, index) => element(`span.key.line-${index}`, name));
   const caption = element("figcaption", element("b", chart.title), chart.unit, ...keys);
@@ -44,12 +68,14 @@ function localTime(us) {
 // The line breaks where the node was silent. A point with no neighbour gets a dot.
 function points(series, key, longestGapUs) {
   const x = [], y = [];
+  let lastAt = Infinity;
   series.at.forEach((at, index) => {
-    if (index && at - series.at[index - 1] > longestGapUs) {
+    if (series[key]?.[index] == null) return;
+    if (at - lastAt > longestGapUs) {
       x.push(localTime(at));
       y.push(null);
     }
-    if (series[key][index] == null) return;
+    lastAt = at;
     x.push(localTime(at));
     y.push(series[key][index]);
   });
@@ -60,7 +86,7 @@ function points(series, key, longestGapUs) {
 function band(series, key, stepS, fillcolor) {
   const x = [], y = [];
   series.at.forEach((at, index) => {
-    const least = series.least[key][index], most = series.most[key][index];
+    const least = series.least[key]?.[index], most = series.most[key]?.[index];
     if (least === most) return;
     const [left, right] = [at - stepS * 5e5, at + stepS * 5e5].map(localTime);
     x.push(left, left, right, right, right);
@@ -69,24 +95,31 @@ function band(series, key, stepS, fillcolor) {
   return { x, y, mode: "none", fill: "toself", fillcolor, opacity: 0.25, hoverinfo: "skip" };
 }
 
-function range(values, { leastRange, fromZero }) {
+function range(values, { leastRange, fromZero, isState }) {
+  if (isState) return [-0.1, 1.1];
   const low = Math.min(...values), high = Math.max(...values);
   if (fromZero) return [-0.04, 1.1].map((share) => share * Math.max(high, leastRange));
-  const half = Math.max(high - low, leastRange) * 0.58;
+  const half = (Math.max(high - low, leastRange) || Math.abs(high) / 10 || 1) * 0.58;
   return [(low + high) / 2 - half, (low + high) / 2 + half];
 }
 
-export function showCharts(history, node) {
+const SPANS_S = { hour: 3600, day: 86_400, week: 7 * 86_400, year: 365 * 86_400 };
+
+export function showCharts(history, node, span) {
+  arrange([...declaredCharts(history, node), ...(hasBme280(node) ? BME280_CHARTS : []), ...LINK_CHARTS]);
   const style = getComputedStyle(byId("charts"));
   const colour = (name) => style.getPropertyValue(`--${name}`).trim();
-  const longestGapUs = SILENT_STEPS * Math.max(history.step_s, node.interval_s) * 1e6;
-  CHARTS.forEach((chart, place) => {
+  const apartS = Math.max(history.step_s, node.interval_s);
+  charts.forEach((chart, position) => {
+    const place = position % COLOURS;
+    // The signal is reported once a minute at most, and of older reports only means are kept.
+    const longestGapUs = SILENT_STEPS * Math.max(apartS, chart.lines.signal_dbm == null ? 0 : 240) * 1e6;
     const traces = Object.entries(history.series).flatMap(([profile, series]) =>
       Object.entries(chart.lines).map(([key, name], index) => ({
         ...points(series, key, longestGapUs),
         mode: "lines+markers",
-        line: { color: colour(`chart-${index ? 0 : place + 1}`), width: 1.8, dash: profile === "sealed" ? "solid" : "dot" },
-        hovertemplate: `%{y:.2f} ${chart.unit} ${name}${profile === "sealed" ? "" : " (unauthenticated)"}<extra></extra>`,
+        line: { color: colour(`chart-${index ? 0 : place + 1}`), width: 1.8, shape: chart.isHeld ? "hv" : "linear", dash: profile === "sealed" ? "solid" : "dot" },
+        hovertemplate: `${chart.isDeclared ? "%{y}" : `%{y:.2f} ${chart.unit}`} ${name}${profile === "sealed" ? "" : " (unauthenticated)"}<extra></extra>`,
       })));
     // Behind each chart's first line, from the least to the most of each step
     const [banded] = Object.keys(chart.lines);
@@ -108,14 +141,21 @@ export function showCharts(history, node) {
         ...axis, type: "date", range: [history.start, history.end].map(localTime), showgrid: false,
         nticks: 4, tickangle: 0, tickformatstops: TIME_LABELS, hoverformat: "%-d %b %Y, %H:%M:%S",
       },
-      yaxis: { ...axis, nticks: 6, tickformat: "~f", range: values.length ? range(values, chart) : [0, 1] },
+      yaxis: {
+        ...axis, nticks: 6, tickformat: "~f", automargin: true, range: values.length ? range(values, chart) : [0, 1],
+        ...(chart.isState && { tickvals: [0, 1], ticktext: ["off", "on"] }),
+      },
       annotations: values.length ? [] : [{ text: "None reported", showarrow: false, xref: "paper", yref: "paper" }],
     }, { displayModeBar: false, responsive: true });
   });
+  const coveredS = (history.end - history.start) / 1e6;
   const unsealed = Object.keys(history.series).some((profile) => profile !== "sealed");
   fill(
     byId("method"),
-    `A point every ${duration(history.step_s)}: the mean of its readings. Shading runs from the least to the most.`,
+    coveredS < 0.9 * SPANS_S[span] && `The readings of the last ${span} cover only ${duration(coveredS)}, so that is what is drawn. `,
+    node.interval_s > history.step_s
+      ? `A point for each reading, about every ${duration(node.interval_s)}.`
+      : `A point every ${duration(history.step_s)}: the mean of its readings. Shading runs from the least to the most.`,
     unsealed && " Dotted lines are unauthenticated.",
   );
 }

@@ -1,11 +1,12 @@
 // Each frame's bytes at the broker, beside what the observer made of it.
 
-import { byId, count, element, fill, marks, number } from "./text.js";
+import { byId, count, element, fill, hasBme280, marks, number } from "./text.js";
 
 const MEANINGS = {
   HELLO: "A request for a new session. It carries no reading.",
   WELCOME: "The answer that completes a handshake.",
-  ACK: "A receipt. The node may now forget what it sent.",
+  ACK: "The answer to the DATA before it. If its seal holds, the node may forget what it sent.",
+  PROMPT: "It asks the node to get in touch, since an order is waiting. It carries nothing.",
 };
 
 export function showFrames(answer, node) {
@@ -38,16 +39,19 @@ function seen(frame) {
   );
 }
 
-function read({ kind, read: stored }, node) {
+function read({ kind, read: stored, rejected, order, unasked }, node) {
   const label = element("span.kind", kind ?? "junk");
+  if (rejected) return element("div.fault", label, `Rejected: it ${rejected}.`);
+  if (order) return element("div", element("div.note", label, "It carries a sealed order"), element("div.opened", element("b", order)));
+  if (unasked) return element("div.note", label, "It answers no DATA that was seen here. The node drops it unless its seal holds.");
   if (!stored) return element("div.note", label, MEANINGS[kind] ?? "No new reading is stored from it.");
-  const values = [
+  const values = !hasBme280(node) ? [] : [
     number(stored.temperature_c, 2, "°C"), number(stored.humidity_pct, 1, "%"), number(stored.pressure_hpa, 2, "hPa"),
   ];
   return element(
     "div",
     element("div.note", label, `Reading ${stored.seq}`, stored.readings > 1 && `, and ${stored.readings - 1} before it`),
-    element("div.opened", ...values.map((value) => element("b", value))),
+    element("div.opened", ...[...values, ...stored.declared].map((value) => element("b", value))),
     element("div.marks", ...marks({ profile: stored.profile, sensor: node.sensor })),
   );
 }

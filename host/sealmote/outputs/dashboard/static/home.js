@@ -1,7 +1,8 @@
 // The totals, the nodes, a running experiment and the rejected frames.
 
+import { showControls } from "./controls.js";
 import {
-  ago, byId, count, duration, element, fill, marks, milliseconds, number, suite,
+  ago, byId, count, duration, element, fill, hasBme280, marks, milliseconds, number, suite,
 } from "./text.js";
 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
@@ -17,28 +18,47 @@ export function showHome(home) {
     total(home.lost, "lost"),
     total(sum(home.rejected.map((row) => row.frames)), "rejected"),
   );
-  const none = nodes ? "No node matches." : "No nodes yet. Enrol one with “sealmote node add NAME”.";
+  const none = nodes ? "No node matches." : `No nodes yet. Enrol one with “sealmote node add NAME ${home.home_flag}”.`;
   fill(byId("nodes"), ...home.nodes.map((node) => card(node, home)), !home.nodes.length && none);
   byId("finder").hidden = home.pages === 1 && !byId("find").value;
   fill(byId("page"), `${home.page + 1} of ${home.pages}`);
   byId("previous").disabled = home.page === 0;
   byId("next").disabled = home.page + 1 === home.pages;
   byId("chosen").hidden = !home.chosen;
-  if (home.chosen) showFacts(home.chosen, home.now);
+  if (home.chosen) showChosen(home.chosen, home);
   showExperiment(home.experiment);
   showRejected(home.rejected, home.now);
 }
 
+function showChosen(node, home) {
+  const isNew = node.last_contact_at == null;
+  const command = (words) => element("code", `sealmote ${words} ${node.node} ${home.home_flag}`);
+  byId("next-step").hidden = !isNew;
+  for (const id of ["facts", "spans", "charts", "method"]) byId(id).hidden = isNew;
+  const steps = node.state === "never seen"
+    ? ["It has not reported yet. Put it on a board with ", command("flash"), ", or try it on this computer with ", command("node run"), "."]
+    : ["It has no key that works. Give it one with ", command("node add"), "."];
+  fill(byId("next-step"), ...steps);
+  showFacts(node, home.now);
+  showControls(node, home);
+}
+
+function stateInWords(node, now) {
+  if (node.state === "reporting") return ago(node.last_contact_at, now);
+  return node.state === "silent" ? `silent for ${duration((now - node.last_contact_at) / 1e6)}` : node.state;
+}
+
 function card(node, home) {
-  const contact = ago(node.last_contact_at, home.now);
+  const states = node.declared.filter(({ kind }) => kind !== "button");
   const made = element(
     `button.node.${tone(node.state)}`,
-    element("span.title", element("b", node.node), element("span.state", node.state === "reporting" ? contact : node.state)),
-    element(
+    element("span.title", element("b", node.label ?? node.node), element("span.state", stateInWords(node, home.now))),
+    hasBme280(node) && element(
       "span.values",
       element("span.temperature", number(node.temperature_c, 1), element("small", " °C")),
       element("span.others", element("span", number(node.humidity_pct, 1, "%")), element("span", number(node.pressure_hpa, 1, "hPa"))),
     ),
+    states.length > 0 && element("span.own", ...states.map(({ name, shown }) => element("span", `${name} `, element("b", shown)))),
     element("span.suite.note", ...suite(node).map((words) => element("span", words))),
     element(
       "span.marks",
@@ -62,9 +82,11 @@ function showFacts(node, now) {
     Backlog: number(node.held),
     Rejected: number(sum(Object.values(node.rejected))),
     Signal: number(node.signal_dbm, 0, "dBm"),
+    ...(node.dew_point_c != null && { "Dew point": number(node.dew_point_c, 1, "°C") }),
+    ...(node.sea_level_pressure_hpa != null && { "At sea level": number(node.sea_level_pressure_hpa, 1, "hPa") }),
     "Boot cause": node.started ?? number(null),
   };
-  fill(byId("name"), node.node);
+  fill(byId("name"), node.label ? `${node.label} (${node.node})` : node.node);
   const pairs = Object.entries(facts);
   fill(byId("facts"), ...pairs.map(([name, value]) => element("div", element("dt", name), element("dd", value))));
 }

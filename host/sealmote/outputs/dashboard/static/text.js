@@ -18,11 +18,24 @@ export function fill(parent, ...children) {
     const old = parent.childNodes[index];
     if (!old) parent.append(child);
     else if (old.isEqualNode(child)) return;
-    else if (old.cloneNode().isEqualNode(child.cloneNode())) fill(old, ...child.childNodes);
+    else if (old instanceof Element && old.tagName === child.tagName) become(old, child);
     else old.replaceWith(child);
   });
   while (parent.childNodes.length > wanted.length) parent.lastChild.remove();
 }
+
+function become(old, wanted) {
+  for (const name of old.getAttributeNames()) if (!wanted.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of wanted.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  fill(old, ...wanted.childNodes);
+}
+
+export function withAttributes(made, attributes) {
+  for (const [name, value] of Object.entries(attributes)) if (value != null) made.setAttribute(name, value);
+  return made;
+}
+
+export const hasBme280 = (node) => (node.sensor ? node.sensor !== "none" : node.bme280);
 
 export function number(value, places = 0, unit = "") {
   if (value == null) return MISSING;

@@ -1,0 +1,162 @@
+"""Calls an app's functions, so that none stops the node, and keeps what went wrong."""
+
+import sys
+
+from .. import const
+
+if False:
+    from collections.abc import Callable
+    from typing import Any
+
+    from ..boards import Board
+    from ..settings_types import Settings
+
+# `node run` interrupts the node when the first line is not soon followed by the second.
+ENTERING, LEAVING = "\x02", "\x03"
+PACKAGE = "sealapp/"  # in lib, where the host puts the app
+_MARK = b"in app: "  # in a chip's RTC memory, for the start after its watchdog
+_SLOW_MS = const(2_000)
+_STANDING_MS = const(60_000)  # how long a fault is shown after it last happened
+_RESTING_MS = const(600_000)  # how long a function that blocked is left alone
+_TELLING_MS = const(1_000)
+_LINE_LETTERS = const(160)
+_TEXT_BYTES = const(255)
+
+
+class Faults:
+    def __init__(self, settings: "Settings", board: "Board") -> None:
+        self._settings, self._board = settings, board
+        # By what is at fault: its line, until when that stands, and until when it is not called
+        self._standing: dict[str, list[Any]] = {}
+        self._told = b""
+        self._look_at_ms = 0
+        self._before: bytes | None = None  # the RTC's memory, while a function is being called
+        if (left := board.read_rtc_memory()).startswith(_MARK):
+            board.write_rtc_memory(b"")
+            if board.reset_cause() == "watchdog":
+                self._blocked(left[len(_MARK) :].decode(), "until the watchdog restarted the board")
+
+    def call(self, name: str, function: "Callable[[], Any]", slow_ms: int = _SLOW_MS) -> "Any":
+        """What it returns, or None if it raises, blocks, or has blocked lately."""
+        began_ms = self._board.now_ms()
+        if (fault := self._standing.get(name)) and began_ms < fault[2]:
+            return None
+        is_outermost = self._enter(name)
+        try:
+            result = function()
+            if slow_ms and (took_ms := self._board.now_ms() - began_ms) > slow_ms:
+                self.note(name, "it blocked the node for %d s" % (took_ms // 1000))
+            return result
+        except KeyboardInterrupt as error:
+            if "watched" not in self._settings:
+                raise
+            self._blocked(name, "and was interrupted", error)
+        except Exception as error:
+            self.note(name, "%s: %s" % (type(error).__name__, error), error)
+        finally:
+            if is_outermost:
+                self.leave()
+        return None
+
+    def leave(self) -> None:
+        if self._before is not None:
+            self._board.write_rtc_memory(self._before)
+            self._before = None
+            if "watched" in self._settings:
+                print(LEAVING)
+
+    def refuse(self, name: object, cause: str) -> None:
+        """Of a declaration. It stands for good."""
+        shown = ("%r" % (name,))[:32]
+        self._add(shown, cause, self._place_of(str(name), "already" in cause), None)
+
+    def note(self, name: str, cause: str, error: "BaseException | None" = None) -> None:
+        until_ms = self._board.now_ms() + _STANDING_MS + self._settings["interval_ms"]
+        if fault := self._standing.get(name):  # a cause that varies must not flood the observer
+            fault[1] = fault[1] and until_ms
+        else:
+            place = self._place_in(error) or self._place_of(name)
+            self._add(name, cause, place, None if name == "setup" else until_ms)
+
+    def have_changed(self, now_ms: int) -> bool:
+        """Since `text` was last asked for."""
+        if now_ms < self._look_at_ms or not (self._standing or self._told):
+            return False
+        self._look_at_ms = now_ms + _TELLING_MS
+        told = self._told
+        for name, (_, until_ms, resting_ms) in list(self._standing.items()):
+            if until_ms and now_ms > max(until_ms, resting_ms):
+                del self._standing[name]
+        return told != self.text()
+
+    def text(self) -> bytes:
+        """As many whole lines as a record holds."""
+        text = b""
+        for line in sorted(fault[0] for fault in self._standing.values()):
+            if len(text) + len(line) < _TEXT_BYTES:
+                text += line + b"\n"
+        self._told = text
+        return text
+
+    def _enter(self, name: str) -> bool:
+        if self._before is not None:
+            return False
+        self._before = self._board.read_rtc_memory()
+        self._board.write_rtc_memory(_MARK + name.encode())
+        if "watched" in self._settings:
+            print(ENTERING)
+        return True
+
+    def _blocked(self, name: str, ending: str, error: "BaseException | None" = None) -> None:
+        self._standing.pop(name, None)
+        self.note(name, "it blocked " + ending, error)
+        self._standing[name][2] = self._board.now_ms() + _RESTING_MS
+
+    def _add(self, name: str, cause: str, place: str, until_ms: "int | None") -> None:
+        line = ("%s: %s: %s" % (place, name, cause)).replace("\n", " ")[:_LINE_LETTERS]
+        print("app:", line)
+        self._standing[name] = [line.encode()[: _TEXT_BYTES - 1], until_ms, 0]
+        self._look_at_ms = 0
+
+    def _place_in(self, error: "BaseException | None") -> "str | None":
+        """The innermost of the maker's own lines that it passed through."""
+        place = None
+        for line in _traceback(error).split("\n") if error else ():
+            path, *rest = line.split('", line ')
+            if rest and (PACKAGE in path or path.endswith("main.py")):
+                place = "%s, line %s" % (self._as_in_home(path), rest[0].split(",")[0])
+        return place
+
+    def _place_of(self, name: str, last: bool = False) -> str:
+        """The line that has that name in quotes. MicroPython can't tell a function its caller."""
+        path = "lib/%s__init__.py" % PACKAGE if "app" in self._settings else "main.py"
+        found = ""
+        try:
+            with open(path, "rb") as file:
+                for number, line in enumerate(file, 1):
+                    named = ('"%s"' % name).encode() in line.replace(b"'", b'"')
+                    if (named or (name == "setup" and b"def setup" in line)) and (
+                        last or not found
+                    ):
+                        found = ", line %d" % number
+        except OSError:
+            pass
+        return self._as_in_home(path) + found
+
+    def _as_in_home(self, path: str) -> str:
+        if PACKAGE not in path:
+            return "main.py"
+        app = self._settings["app"]
+        return app + path.split(PACKAGE)[-1] if app.endswith("/") else app
+
+
+def _traceback(error: BaseException) -> str:
+    if sys.implementation.name == "cpython":
+        import traceback
+
+        return "".join(traceback.format_exception(error)).replace("\\", "/")
+    import io
+
+    text = io.StringIO()
+    sys.print_exception(error, text)  # type: ignore[attr-defined]
+    return text.getvalue()

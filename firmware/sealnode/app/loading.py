@@ -1,0 +1,48 @@
+"""Makes the one App of this start, and runs the maker's file on it."""
+
+import gc
+import sys
+
+from .. import const, start, suite
+from ..settings import load
+from . import App
+from .faults import PACKAGE
+
+if False:
+    from ..boards import Board
+    from ..settings_types import Settings
+
+_NEVER_SLOW = const(0)  # a driver may take seconds to start
+_app: "App | None" = None
+
+
+def run(settings: "Settings", board: "Board") -> None:
+    try:
+        _make(settings, board).run()
+    except SystemExit:  # at a run's limit
+        pass
+
+
+def connected() -> App:
+    if not _app:
+        settings = load()
+        suite.load(settings)
+        return _make(settings, start.find_board(settings))
+    _app._faults.leave()  # the app's file is itself the program, so its import will never end
+    return _app
+
+
+def _make(settings: "Settings", board: "Board") -> App:
+    global _app
+    app = _app = App(settings, board)
+
+    def set_up() -> None:
+        if setup := getattr(__import__(PACKAGE[:-1]), "setup", None):
+            setup(app)
+
+    if "app" in settings:
+        sys.path += ["lib", "lib/" + PACKAGE[:-1]]  # the second, for the drivers in its folder
+        gc.collect()
+        app._faults.call("setup", set_up, _NEVER_SLOW)
+        gc.collect()
+    return app

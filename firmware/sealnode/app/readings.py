@@ -1,0 +1,125 @@
+"""Taking and keeping readings that have an app's values beside the BME280's."""
+
+import sys
+
+from sealcrypto import sha256
+
+from .. import const
+from ..protocol.backlog import Backlog
+from ..protocol.values import ROWS
+from ..sampler import Sampler
+
+if False:
+    from typing import Any
+
+    from ..protocol.backlog import Values
+    from . import App
+
+_SLOT_BYTES = const(13)  # of a reading without its row, in the backlog
+_READING_BYTES = const(11)  # and as it travels or sleeps
+_USUAL_BACKLOG = const(256)
+_SLEEP_BYTES = const(434)  # what a sleeper's own state and ours leave of the RTC's 492
+_NOTHING = None, None, None
+
+
+class AppBacklog(Backlog):
+    """`row` goes with the next reading that is added."""
+
+    sends_rows = True
+
+    def __init__(self, app: "App") -> None:
+        capacity, width = app._settings["backlog"], len(app._row)
+        if app._settings["deep_sleep"]:
+            capacity = min(capacity, (_SLEEP_BYTES - width) // (_READING_BYTES + width))
+        elif sys.platform == "esp8266":  # no more heap than the node would take with no app
+            room = max(capacity, _USUAL_BACKLOG) * _SLOT_BYTES
+            capacity = min(capacity, room // (_SLOT_BYTES + width))
+        self._rows = bytearray(capacity * width)
+        super().__init__(capacity)
+        self._app, self.width = app, width
+        self.row = bytes(app._row)
+        self.digest = sha256(app._declarations())[:8]
+
+    def add(self, now_ms: int, values: "Values") -> None:
+        super().add(now_ms, values)
+        at = (self.first + self.held - 1) % self.capacity * self.width
+        self._rows[at : at + self.width] = self.row
+
+    def write(self, out: memoryview, at: int, count: int, now_ms: int) -> int:
+        """The record of their rows follows the readings."""
+        at = super().write(out, at, count, now_ms)
+        if not (self.sends_rows and self.width):
+            return at
+        record = bytes((ROWS, count * self.width)) + self._oldest_rows(count)
+        out[at : at + len(record)] = record
+        return at + len(record)
+
+    def saved(self, now_ms: int) -> bytes:
+        head = self.digest + bytes((self.held,)) + self._app._row
+        return head + self._oldest_rows(self.held) + super().saved(now_ms)
+
+    def restore(self, first: int, dropped: int, written: bytes, now_ms: int) -> None:
+        held, width = written[8], self.width
+        if written[:8] != self.digest:  # the app declared other values then, so these have no names
+            super().restore(first + held, dropped + held, b"", now_ms)
+            return
+        self._app._row[:] = written[9 : 9 + width]
+        rows_at = 9 + width
+        super().restore(first, dropped, written[rows_at + held * width :], now_ms)
+        for seq in range(first, first + held):
+            at = seq % self.capacity * width
+            self._rows[at : at + width] = written[rows_at : rows_at + width]
+            rows_at += width
+
+    def _oldest_rows(self, count: int) -> bytes:
+        rows = b""
+        for seq in range(self.first, self.first + count):
+            at = seq % self.capacity * self.width
+            rows += self._rows[at : at + self.width]
+        return rows
+
+
+class _NoSensor:
+    def read(self) -> "Values":
+        return _NOTHING
+
+
+class AppSampler(Sampler):
+    """Only readings that are on the schedule count towards a run's limit."""
+
+    backlog: AppBacklog
+
+    def __init__(self, app: "App", backlog: AppBacklog) -> None:
+        super().__init__(app._settings, app._board, backlog)
+        self._app = app
+
+    def poll(self, now_ms: int) -> int:
+        app = self._app
+        if not app._sampler:  # only now has a sleeper restored its states
+            app._set_controls()
+            app._look_at_contacts()
+            app._sampler = self
+        elif not self.finished and app._look_at_contacts():
+            app._take()
+        while app._unfiled:
+            self._file(now_ms, app._unfiled.pop(0))
+        return min(super().poll(now_ms), app._longest_wait_ms)
+
+    def _take(self, now_ms: int) -> None:
+        if self._file(now_ms, self._app._read_row()):
+            self._count_one()
+
+    def _file(self, now_ms: int, row: bytes) -> bool:
+        was_finished = self.finished
+        values = self._measure()
+        if self.finished != was_finished:  # a replay has ended
+            return False
+        self.backlog.row = row
+        self._keep(now_ms, values or _NOTHING)
+        return True
+
+    def _find(self) -> "Any":
+        if "no_bme280" not in self._settings:
+            return super()._find()
+        self.sensor = "none"
+        return _NoSensor()
