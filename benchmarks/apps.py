@@ -73,9 +73,7 @@ def memory(home: Home) -> bool:
         printed = subprocess.check_output([*command, "-c", HEAP_PROBE], cwd=folder, text=True)
         least = json.loads(printed.splitlines()[-1])
         system = system_memory.measure(home, curve)
-        print(
-            f"{curve} {cipher}: ESP8266's least free heap by quarter {least}; ESP32's system {system}"
-        )
+        print(f"{curve} {cipher}: ESP8266's least heap by quarter {least}; ESP32's system {system}")
         if curve == "x25519":  # the targets are for the default suite
             passed = min(least) >= heap.LEAST_FREE_BYTES and system >= LEAST_SYSTEM_BYTES
             passed &= min(least[:2]) - least[3] <= heap.LEVEL_BYTES

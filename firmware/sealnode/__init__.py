@@ -9,7 +9,7 @@ VERSION = "0.1.0"
 if False:
     from typing import TypeVar
 
-    from .app import App
+    from sealnode.app import App
 
     T = TypeVar("T")
 
@@ -20,7 +20,7 @@ class Stop(Exception):
 
 def connect() -> "App":
     """The node, for a main.py of your own. Declare its values, and then call `run` or `step`."""
-    from .app.loading import connected
+    from sealnode.app.loading import connected
 
     return connected()
 

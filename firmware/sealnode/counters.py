@@ -2,10 +2,10 @@
 
 import json
 
-from . import Stop, const
+from sealnode import Stop, const
 
 if False:
-    from .boards import Board
+    from sealnode.boards import Board
 
 # Session numbers are reserved in flash before use, this many at a time. A boot wastes what is
 # left of a block, so a key lasts for a million boots.

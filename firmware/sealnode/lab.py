@@ -6,15 +6,15 @@ A cell lives only in RAM, and cannot name a key, an address or `lab`.
 import gc
 import struct
 
-from . import const, suite
-from .node import Node
-from .protocol import frames, records
+from sealnode import const, suite
+from sealnode.node import Node
+from sealnode.protocol import frames, records
 
 if False:
     from typing import Any
 
-    from .boards import Board
-    from .settings_types import Settings
+    from sealnode.boards import Board
+    from sealnode.settings_types import Settings
 
 _LARGEST_PAYLOAD = const(1024)
 _LONGEST_MS = const(86_400_000)
@@ -56,7 +56,7 @@ class _Trial(Node):
 def run(settings: "Settings", board: "Board", started: str) -> "dict[str, int]":
     """Returns only when a limit is reached."""
     if settings["profile"] == "classic":
-        from .classic.node import ClassicNode
+        from sealnode.classic.node import ClassicNode
 
         if settings.get("introduce"):
             _introduce(settings, board, started)
@@ -113,7 +113,7 @@ def _run_cell(settings: "Settings", board: "Board", cell: bytes) -> "tuple[int, 
         return records.REFUSED, 0
     node: Any
     if trial["profile"] == "classic":
-        from .classic.node import ClassicNode
+        from sealnode.classic.node import ClassicNode
 
         node = ClassicNode(trial, board)
     else:

@@ -6,22 +6,21 @@ import struct
 import sys
 
 import sealcrypto
-
-from . import VERSION, const
-from .counters import Counters
-from .protocol import records
-from .protocol.backlog import Backlog
-from .protocol.frames import HELLO, Rejected
-from .protocol.sender import Sender
-from .sampler import Sampler
+from sealnode import VERSION, const
+from sealnode.counters import Counters
+from sealnode.protocol import records
+from sealnode.protocol.backlog import Backlog
+from sealnode.protocol.frames import HELLO, Rejected
+from sealnode.protocol.sender import Sender
+from sealnode.sampler import Sampler
 
 if False:
     from collections.abc import Callable
 
-    from .app import App
-    from .boards import Board
-    from .links import Link
-    from .settings_types import Settings
+    from sealnode.app import App
+    from sealnode.boards import Board
+    from sealnode.links import Link
+    from sealnode.settings_types import Settings
 
 _SLICE_MS = const(500)  # the longest wait between calls to the board's `service`
 _FIRST_BACKOFF_MS = const(250)
@@ -32,14 +31,14 @@ _TELLING_DROPS = const(3)  # of a working connection, each within a minute of th
 
 def make_link(settings: "Settings", board: "Board", tick: "Callable[[], object]") -> "Link":
     if settings["transport"] == "http":
-        from .links.http import HttpLink
+        from sealnode.links.http import HttpLink
 
         return HttpLink(settings, board, tick)
     if sys.implementation.name == "cpython":
-        from .links.paho import PahoLink
+        from sealnode.links.paho import PahoLink
 
         return PahoLink(settings, tick)
-    from .links.mqtt import MqttLink
+    from sealnode.links.mqtt import MqttLink
 
     return MqttLink(settings, board, tick)
 
@@ -155,7 +154,7 @@ class Node:
     def _count_hello(self) -> None:
         self._hellos += 1
         if self._hellos == _SILENT_HELLOS:
-            from .links.refusals import silence
+            from sealnode.links.refusals import silence
 
             self._complain(silence(self._settings))
 
@@ -171,7 +170,7 @@ class Node:
             self._drops = self._drops + 1 if now_ms - self._dropped_ms < _HEALTH_MS else 1
             self._dropped_ms = now_ms
         if self._drops >= _TELLING_DROPS and self._settings["transport"] == "mqtt":
-            from .links.refusals import eviction
+            from sealnode.links.refusals import eviction
 
             fault += eviction(self._settings)
         self._complain(fault)

@@ -1,11 +1,10 @@
 """A message from a node to its next start, through the memory that outlives a reset."""
 
 from sealcrypto import hmac_sha256
-
-from . import const
+from sealnode import const
 
 if False:
-    from .boards import Board
+    from sealnode.boards import Board
 
 # The first byte says what follows.
 CRASH = b"C"

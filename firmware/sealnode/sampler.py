@@ -1,11 +1,11 @@
 """Takes readings on schedule and puts them in the backlog, whatever the network is doing."""
 
-from .bme280 import BME280
+from sealnode.bme280 import BME280
 
 if False:
-    from .boards import Board
-    from .protocol.backlog import Backlog, Values
-    from .settings_types import Settings
+    from sealnode.boards import Board
+    from sealnode.protocol.backlog import Backlog, Values
+    from sealnode.settings_types import Settings
 
 
 class Sampler:
@@ -42,7 +42,7 @@ class Sampler:
             # The schedule does not drift, and a stall is not made up for with a burst.
             self._due_ms += self.interval_ms
             if self._due_ms <= now_ms:
-                self._due_ms = now_ms + (self.interval_ms or (0 if self._driver else 1000))
+                self._due_ms = now_ms + (self.interval_ms or (1000 if self.fault else 0))
         return self._due_ms - now_ms
 
     def identify(self) -> None:
@@ -76,7 +76,7 @@ class Sampler:
             return values
         shifted, humidity = values[0] + self._offset_centi_celsius, values[1]
         if humidity and "humidity_follows_offset" in self._settings:
-            from .humidity import carried
+            from sealnode.humidity import carried
 
             humidity = carried(humidity, values[0], shifted)
         return shifted, humidity, values[2]
@@ -97,14 +97,14 @@ class Sampler:
             driver = BME280(bus, self._board.sleep_ms)
             self.sensor = driver.chip
             return driver
-        from .simulation.chip import Chip
+        from sealnode.simulation.chip import Chip
 
         if replay:
-            from .simulation.replay import Replay
+            from sealnode.simulation.replay import Replay
 
             self._board.model = self._board.model or Chip(Replay(replay))
         else:
-            from .simulation.weather import Weather
+            from sealnode.simulation.weather import Weather
 
             self._board.model = self._board.model or Chip(
                 Weather(sum(self._settings["name"].encode()))

@@ -3,10 +3,10 @@
 import binascii
 import json
 
-from . import Stop
+from sealnode import Stop
 
 if False:
-    from .settings_types import Settings
+    from sealnode.settings_types import Settings
 
 FILE = "node.json"
 # Every release has written these. One string costs less heap than as many names.

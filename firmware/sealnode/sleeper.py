@@ -2,14 +2,14 @@
 
 import struct
 
-from . import const, rtc_memory
-from .node import Node
-from .protocol import records
+from sealnode import const, rtc_memory
+from sealnode.node import Node
+from sealnode.protocol import records
 
 if False:
-    from .app import App
-    from .boards import Board
-    from .settings_types import Settings
+    from sealnode.app import App
+    from sealnode.boards import Board
+    from sealnode.settings_types import Settings
 
 # Boot, next and reserved session; first, dropped and first unsent reading; wakes since the last
 # report of health; the sensor as the observer knows it; the last exchange's times. No key is kept.

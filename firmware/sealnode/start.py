@@ -7,15 +7,15 @@ import gc
 import json
 import sys
 
-from . import Stop, const, suite
-from .settings import load
+from sealnode import Stop, const, suite
+from sealnode.settings import load
 
 if False:
     from typing import Any
 
-    from .app import App
-    from .boards import Board
-    from .settings_types import Settings
+    from sealnode.app import App
+    from sealnode.boards import Board
+    from sealnode.settings_types import Settings
 
 # Each boot writes flash and uses up session numbers, so a node that keeps crashing goes slowly.
 _CRASH_PAUSE_MS = const(10_000)
@@ -23,7 +23,7 @@ _CRASH_PAUSE_MS = const(10_000)
 
 def find_board(settings: "Settings") -> "Board":
     if sys.implementation.name == "cpython":
-        from .boards.cpython import CPythonBoard
+        from sealnode.boards.cpython import CPythonBoard
 
         return CPythonBoard(settings)
     runtime = "host"
@@ -32,17 +32,17 @@ def find_board(settings: "Settings") -> "Board":
         try:
             import emulator  # noqa: F401
         except ImportError:
-            from .boards.esp import EspBoard
+            from sealnode.boards.esp import EspBoard
 
             return EspBoard(settings)
-    from .boards.micropython import MicroPythonBoard
+    from sealnode.boards.micropython import MicroPythonBoard
 
     return MicroPythonBoard(runtime)
 
 
 def why_started(settings: "Settings", board: "Board") -> "tuple[str, bytes]":
     """The cause, and what a deep sleep left."""
-    from . import rtc_memory
+    from sealnode import rtc_memory
 
     message = rtc_memory.take(board, settings["seed"])
     kind, content = message[:1], message[1:]
@@ -56,19 +56,19 @@ def run_boot(
     """All that a chip does from one reset to the next. Gives a summary when a limit is reached."""
     started, slept = why_started(settings, board)
     if settings["lab"]:
-        from . import lab
+        from sealnode import lab
 
         return lab.run(settings, board, started)
     if settings["profile"] != "sealed":
         raise Stop("only a lab node may send readings unsealed")
     if not settings["deep_sleep"]:
-        from .node import Node
+        from sealnode.node import Node
 
         node = Node(settings, board, started, None, app)
         node.run()
         return node.summary()
 
-    from .sleeper import Sleeper
+    from sealnode.sleeper import Sleeper
 
     sleeper = Sleeper(settings, board, started, slept, app)
     sleeper.run()
@@ -101,7 +101,7 @@ def supervise(settings: "Settings", board: "Board", app: "App | None" = None) ->
 
 
 def _restart(settings: "Settings", board: "Board", reason: str) -> None:
-    from . import rtc_memory
+    from sealnode import rtc_memory
 
     print(reason)
     rtc_memory.leave(board, settings["seed"], rtc_memory.CRASH + reason[:100].encode())
@@ -118,7 +118,7 @@ def __getattr__(name: str) -> "Any":
     """`start.Node`, for the benchmarks."""
     if name != "Node":
         raise AttributeError(name)
-    from .node import Node
+    from sealnode.node import Node
 
     return Node
 
@@ -131,7 +131,7 @@ def main() -> None:
             suite.load(settings)
             board = find_board(settings)
             if "app" in settings or "no_bme280" in settings:
-                from .app.loading import run
+                from sealnode.app.loading import run
 
                 run(settings, board)
             else:
@@ -146,7 +146,7 @@ def main() -> None:
         # Said here, since a node that is out of memory may fail to import any more.
         kind = "" if isinstance(error, Stop) else type(error).__name__ + ": "
         print("stopped: %s%s" % (kind, error))
-        from .stopping import halt
+        from sealnode.stopping import halt
 
         halt(bool(settings and settings["deep_sleep"]))
 
@@ -158,8 +158,8 @@ def probe() -> None:
         print('{"sensor": "none"}')
         return
     suite.load(settings)
-    from .protocol.backlog import Backlog
-    from .sampler import Sampler
+    from sealnode.protocol.backlog import Backlog
+    from sealnode.sampler import Sampler
 
     board = find_board(settings)
     try:

@@ -3,7 +3,7 @@
 import sys
 import time
 
-from . import const
+from sealnode import const
 
 _BATTERY_RETRY_MS = const(600_000)
 _CONSOLE_MS = const(100)  # for the last line to leave a serial port

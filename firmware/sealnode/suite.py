@@ -5,7 +5,7 @@ import gc
 import sealcrypto
 
 if False:
-    from .settings_types import Settings
+    from sealnode.settings_types import Settings
 
 
 def load(settings: "Settings") -> None:

@@ -254,7 +254,7 @@ def test_a_chip_names_the_function_that_its_watchdog_ended(porch):
 def test_a_sleeper_keeps_its_rows_and_states_in_the_rtcs_memory(home, observer):
     node = WiredApp(home, deep_sleep=True, interval_s=1)
     node.look()
-    node.app._set(2, True)
+    node.app._set(node.app._declared[2], True)
     for node.volts in range(40):
         node.look(1000)
     first, held, saved = node.backlog.first, node.backlog.held, node.backlog.saved(node.board.now)
@@ -274,7 +274,7 @@ def test_the_example_in_the_protocol_page(home, observer, monkeypatch):
             node.sensor("battery", lambda: 3.71, "V", 2)
             node.switch("fan", lambda on: None, initial=False)
 
-    (text,) = (each.text for each in examples("text") if "declarations" in each.text)
+    (text,) = (each.text for each in examples("text") if each.text.startswith("declarations"))
     shown = {name: re.sub(r"\s", "", body) for name, body in re.findall(r"(?m)^(\w+) +(.*)", text)}
     seen, split = {}, records.split
     monkeypatch.setattr(records, "split", lambda data: seen.update(split(data)) or split(data))

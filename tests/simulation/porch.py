@@ -17,7 +17,6 @@ class Porch:
     def __init__(self, world):
         self._world = world
         self._given = {}  # by token: node, name, value, and the true time of its expiry
-        self._obeying = None
         self._reads = []  # the node of each
         self.carried_out = Counter()
 
@@ -31,13 +30,16 @@ class Porch:
         app.button("chime", lambda: self._did(board, "chime", None))
         return app
 
-    def watched_obeying(porch):
+    @staticmethod
+    def watched_obeying():
         obey = AppSender._obey
 
         def watched(sender, order):
-            porch._obeying = order[:8]
-            obey(sender, order)
-            porch._obeying = None
+            sender.obeying = order[:8]
+            try:
+                obey(sender, order)
+            finally:
+                sender.obeying = None
 
         return watched
 
@@ -58,7 +60,9 @@ class Porch:
         assert all(self._reads[value] == node for node, _, value in rows), "a value is another's"
 
     def _did(self, board, name, value):
-        if token := self._obeying:  # and not a sleeper that sets again what it had
+        if token := getattr(
+            board.sender, "obeying", None
+        ):  # and not a sleeper that sets again what it had
             self.carried_out[token] += 1
             self._world.timeline.after(0, self._judge, token, (board.name, name, value))
             if board.loses_power_after_an_order:

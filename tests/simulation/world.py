@@ -14,6 +14,7 @@ from sealmote.home.overview import overview
 from sealmote.nodes.provisioning import node_file
 from sealmote.store import database, orders
 from sealnode import app, counters, node
+from sealnode.app.sender import AppSender
 from sealnode.protocol.sender import Sender
 from sealnode.sampler import Sampler
 
@@ -65,6 +66,10 @@ class World:
             board.sender = Sender(settings, backlog, counters, board)
             return board.sender
 
+        def app_sender(owner, *rest):
+            owner._board.sender = AppSender(owner, *rest)
+            return owner._board.sender
+
         return [
             mock.patch("sealmote.support.clocks.time", self.timeline),
             mock.patch("sealmote.observer.roster._Sources.random", self.chance.randbytes),
@@ -72,10 +77,11 @@ class World:
                 node, "make_link", lambda _, board, __: getattr(board, "board", board)
             ),
             mock.patch.object(node, "Sender", sender),
+            mock.patch.object(app, "AppSender", app_sender),
             mock.patch.object(Sampler, "_find", sensor),
             mock.patch.object(node, "Backlog", self.ledger.watched_backlog()),
             mock.patch.object(app, "AppBacklog", self.ledger.watched_backlog(app.AppBacklog)),
-            mock.patch.object(app.AppSender, "_obey", self.porch.watched_obeying()),
+            mock.patch.object(AppSender, "_obey", self.porch.watched_obeying()),
             mock.patch("sealnode.protocol.noise.CipherState", self.ledger.watched_cipher()),
         ]
 

@@ -2,30 +2,33 @@
 
 import json
 
-from .. import Stop, const, start
-from ..protocol import values
-from .dialler import Dialler
-from .faults import Faults
-from .readings import AppBacklog, AppSampler
-from .sender import AppSender
+from sealnode import Stop, const, start
+from sealnode.app.dialler import Dialler
+from sealnode.app.faults import Faults
+from sealnode.app.readings import AppBacklog, AppSampler
+from sealnode.app.sender import AppSender
+from sealnode.protocol import values
 
 if False:
     from collections.abc import Callable
     from typing import Any
 
-    from ..boards import Board
-    from ..counters import Counters
-    from ..node import Node
-    from ..protocol.backlog import Backlog
-    from ..protocol.sender import Sender
-    from ..protocol.values import Declaration
-    from ..sampler import Sampler
-    from ..settings_types import Settings
+    from sealnode.boards import Board
+    from sealnode.counters import Counters
+    from sealnode.node import Node
+    from sealnode.protocol.backlog import Backlog
+    from sealnode.protocol.sender import Sender
+    from sealnode.protocol.values import Declaration
+    from sealnode.sampler import Sampler
+    from sealnode.settings_types import Settings
 
     Read = Callable[[], Any]
 
 _CONTACT_MS = const(20)  # between two looks at the binary sensors
 _MOST_UNFILED = const(8)
+_FUNCTION = const(8)
+_AT = const(9)
+_INITIAL = const(10)
 
 
 class App:
@@ -34,9 +37,8 @@ class App:
     def __init__(self, settings: "Settings", board: "Board") -> None:
         self._settings, self._board = settings, board
         self._faults = Faults(settings, board)
+        # Each is followed by its function, its place in a row and its initial state.
         self._declared: list[Declaration] = []
-        # For each value: where it is in a row, how to read it, how to set it, and to what at first
-        self._wiring: list[tuple[int, Read | None, Any, Any]] = []
         self._row = bytearray()  # the last state of each contact and control
         # Readings wait here for the loop, since an interrupt's handler may take one at any moment.
         self._unfiled: list[bytes] = []
@@ -106,7 +108,7 @@ class App:
         if not (node := self._stepped):
             if self._settings["deep_sleep"]:
                 raise Stop("a node with deep_sleep cannot step; call run()")
-            from ..node import Node
+            from sealnode.node import Node
 
             self._board.release()  # the watchdog would outlive a program that is interrupted
             self._longest_wait_ms = 0
@@ -130,11 +132,7 @@ class App:
         if cause:
             self._faults.refuse(name, cause)
             return
-        at, is_read = len(self._row), kind.endswith("sensor")
-        self._declared.append(declaration)
-        self._wiring.append(
-            (at, function, None, None) if is_read else (at, None, function, initial)
-        )
+        self._declared.append(declaration + (function, len(self._row), initial))
         self._row += values.encode(kind, None)
 
     def _begin(self) -> "Backlog":
@@ -149,34 +147,34 @@ class App:
         return sampler, AppSender(self, backlog, counters), Dialler(self)
 
     def _declarations(self) -> bytes:
-        return json.dumps(self._declared, separators=(",", ":")).encode()
+        return json.dumps([each[:8] for each in self._declared], separators=(",", ":")).encode()
 
     def _set_controls(self) -> None:
         """At a start, to what they were before a deep sleep, or else to their `initial`."""
-        for place, (at, _, write, initial) in enumerate(self._wiring):
-            kept = values.decode(self._declared[place][0], bytes(self._row), at)
-            if write and (value := initial if kept is None else kept) is not None:
-                self._set(place, value)
+        for control in self._declared:
+            if control[0] in ("switch", "number"):
+                kept = values.decode(control[0], bytes(self._row), control[_AT])
+                if (value := control[_INITIAL] if kept is None else kept) is not None:
+                    self._set(control, value)
 
-    def _set(self, place: int, value: "Any") -> bool:
+    def _set(self, control: "Declaration", value: "Any") -> bool:
         """Returns whether the app's function ended well. If not, the state is unknown."""
-        (kind, name), (at, _, write, _) = self._declared[place][:2], self._wiring[place]
+        kind, at, write = control[0], control[_AT], control[_FUNCTION]
 
         def carry_out() -> bytes:
             state = values.encode(kind, value)
             write(*(() if kind == "button" else (bool(value) if kind == "switch" else value,)))
             return state
 
-        state = self._faults.call(name, carry_out)
+        state = self._faults.call(control[1], carry_out)
         self._row[at : at + values.width(kind)] = state or values.encode(kind, None)
         return state is not None
 
-    def _read(self, place: int) -> bytes:
-        kind, name, _, decimals = self._declared[place][:4]
-        read: Any = self._wiring[place][1]
+    def _read(self, sensor: "Declaration") -> bytes:
+        kind, name, _, decimals = sensor[:4]
 
         def encoded() -> bytes:
-            if (value := read()) is None:
+            if (value := sensor[_FUNCTION]()) is None:
                 raise ValueError("its function returned None")
             return values.encode(kind, value, decimals)
 
@@ -189,9 +187,9 @@ class App:
     def _look_at_contacts(self) -> bool:
         """Returns whether any has changed."""
         changed = False
-        for place, declaration in enumerate(self._declared):
-            if declaration[0] == "binary_sensor":
-                at, state = self._wiring[place][0], self._read(place)[0]
+        for contact in self._declared:
+            if contact[0] == "binary_sensor":
+                at, state = contact[_AT], self._read(contact)[0]
                 changed |= state != self._row[at]
                 self._row[at] = state
         return changed
@@ -199,9 +197,9 @@ class App:
     def _read_row(self) -> bytes:
         """Contacts stand as they were last seen, so that a short pulse is not read away."""
         row = bytearray(self._row)
-        for place, declaration in enumerate(self._declared):
-            if declaration[0] == "sensor":
-                at, number = self._wiring[place][0], self._read(place)
+        for sensor in self._declared:
+            if sensor[0] == "sensor":
+                at, number = sensor[_AT], self._read(sensor)
                 row[at : at + len(number)] = number
         return bytes(row)
 

@@ -5,7 +5,7 @@ import errno
 if False:
     from socket import socket
 
-    from . import App
+    from sealnode.app import App
 
 
 class Dialler:

@@ -1,15 +1,13 @@
 """Calls an app's functions, so that none stops the node, and keeps what went wrong."""
 
-import sys
-
-from .. import const
+from sealnode import const
 
 if False:
     from collections.abc import Callable
     from typing import Any
 
-    from ..boards import Board
-    from ..settings_types import Settings
+    from sealnode.boards import Board
+    from sealnode.settings_types import Settings
 
 # `node run` interrupts the node when the first line is not soon followed by the second.
 ENTERING, LEAVING = "\x02", "\x03"
@@ -68,14 +66,18 @@ class Faults:
     def refuse(self, name: object, cause: str) -> None:
         """Of a declaration. It stands for good."""
         shown = ("%r" % (name,))[:32]
-        self._add(shown, cause, self._place_of(str(name), "already" in cause), None)
+        from sealnode.app import places
+
+        self._add(shown, cause, places.of_name(self._settings, str(name), "already" in cause), None)
 
     def note(self, name: str, cause: str, error: "BaseException | None" = None) -> None:
         until_ms = self._board.now_ms() + _STANDING_MS + self._settings["interval_ms"]
         if fault := self._standing.get(name):  # a cause that varies must not flood the observer
             fault[1] = fault[1] and until_ms
         else:
-            place = self._place_in(error) or self._place_of(name)
+            from sealnode.app import places
+
+            place = places.of_error(self._settings, error) or places.of_name(self._settings, name)
             self._add(name, cause, place, None if name == "setup" else until_ms)
 
     def have_changed(self, now_ms: int) -> bool:
@@ -117,46 +119,3 @@ class Faults:
         print("app:", line)
         self._standing[name] = [line.encode()[: _TEXT_BYTES - 1], until_ms, 0]
         self._look_at_ms = 0
-
-    def _place_in(self, error: "BaseException | None") -> "str | None":
-        """The innermost of the maker's own lines that it passed through."""
-        place = None
-        for line in _traceback(error).split("\n") if error else ():
-            path, *rest = line.split('", line ')
-            if rest and (PACKAGE in path or path.endswith("main.py")):
-                place = "%s, line %s" % (self._as_in_home(path), rest[0].split(",")[0])
-        return place
-
-    def _place_of(self, name: str, last: bool = False) -> str:
-        """The line that has that name in quotes. MicroPython can't tell a function its caller."""
-        path = "lib/%s__init__.py" % PACKAGE if "app" in self._settings else "main.py"
-        found = ""
-        try:
-            with open(path, "rb") as file:
-                for number, line in enumerate(file, 1):
-                    named = ('"%s"' % name).encode() in line.replace(b"'", b'"')
-                    if (named or (name == "setup" and b"def setup" in line)) and (
-                        last or not found
-                    ):
-                        found = ", line %d" % number
-        except OSError:
-            pass
-        return self._as_in_home(path) + found
-
-    def _as_in_home(self, path: str) -> str:
-        if PACKAGE not in path:
-            return "main.py"
-        app = self._settings["app"]
-        return app + path.split(PACKAGE)[-1] if app.endswith("/") else app
-
-
-def _traceback(error: BaseException) -> str:
-    if sys.implementation.name == "cpython":
-        import traceback
-
-        return "".join(traceback.format_exception(error)).replace("\\", "/")
-    import io
-
-    text = io.StringIO()
-    sys.print_exception(error, text)  # type: ignore[attr-defined]
-    return text.getvalue()

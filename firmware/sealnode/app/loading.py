@@ -3,14 +3,14 @@
 import gc
 import sys
 
-from .. import const, start, suite
-from ..settings import load
-from . import App
-from .faults import PACKAGE
+from sealnode import const, start, suite
+from sealnode.app import App
+from sealnode.app.faults import PACKAGE
+from sealnode.settings import load
 
 if False:
-    from ..boards import Board
-    from ..settings_types import Settings
+    from sealnode.boards import Board
+    from sealnode.settings_types import Settings
 
 _NEVER_SLOW = const(0)  # a driver may take seconds to start
 _app: "App | None" = None

@@ -3,21 +3,20 @@
 import sys
 
 from sealcrypto import sha256
-
-from .. import const
-from ..protocol.backlog import Backlog
-from ..protocol.values import ROWS
-from ..sampler import Sampler
+from sealnode import const
+from sealnode.protocol.backlog import Backlog
+from sealnode.protocol.values import ROWS
+from sealnode.sampler import Sampler
 
 if False:
-    from typing import Any
-
-    from ..protocol.backlog import Values
-    from . import App
+    from sealnode.app import App
+    from sealnode.protocol.backlog import Values
 
 _SLOT_BYTES = const(13)  # of a reading without its row, in the backlog
 _READING_BYTES = const(11)  # and as it travels or sleeps
 _USUAL_BACKLOG = const(256)
+_LEAST_BACKLOG = const(16)
+_VALUE_BYTES = const(256)  # of heap, for a declaration with a short function
 _SLEEP_BYTES = const(434)  # what a sleeper's own state and ours leave of the RTC's 492
 _NOTHING = None, None, None
 
@@ -31,9 +30,9 @@ class AppBacklog(Backlog):
         capacity, width = app._settings["backlog"], len(app._row)
         if app._settings["deep_sleep"]:
             capacity = min(capacity, (_SLEEP_BYTES - width) // (_READING_BYTES + width))
-        elif sys.platform == "esp8266":  # no more heap than the node would take with no app
-            room = max(capacity, _USUAL_BACKLOG) * _SLOT_BYTES
-            capacity = min(capacity, room // (_SLOT_BYTES + width))
+        elif sys.platform == "esp8266":  # the values share the heap that `backlog` would take
+            room = max(capacity, _USUAL_BACKLOG) * _SLOT_BYTES - _VALUE_BYTES * len(app._declared)
+            capacity = min(capacity, max(room // (_SLOT_BYTES + width), _LEAST_BACKLOG))
         self._rows = bytearray(capacity * width)
         super().__init__(capacity)
         self._app, self.width = app, width
@@ -79,11 +78,6 @@ class AppBacklog(Backlog):
         return rows
 
 
-class _NoSensor:
-    def read(self) -> "Values":
-        return _NOTHING
-
-
 class AppSampler(Sampler):
     """Only readings that are on the schedule count towards a run's limit."""
 
@@ -92,6 +86,8 @@ class AppSampler(Sampler):
     def __init__(self, app: "App", backlog: AppBacklog) -> None:
         super().__init__(app._settings, app._board, backlog)
         self._app = app
+        if "no_bme280" in app._settings:
+            self.sensor = "none"
 
     def poll(self, now_ms: int) -> int:
         app = self._app
@@ -111,15 +107,13 @@ class AppSampler(Sampler):
 
     def _file(self, now_ms: int, row: bytes) -> bool:
         was_finished = self.finished
-        values = self._measure()
+        values = None if self.sensor == "none" else self._measure()
         if self.finished != was_finished:  # a replay has ended
             return False
         self.backlog.row = row
         self._keep(now_ms, values or _NOTHING)
         return True
 
-    def _find(self) -> "Any":
-        if "no_bme280" not in self._settings:
-            return super()._find()
-        self.sensor = "none"
-        return _NoSensor()
+    def identify(self) -> None:
+        if self.sensor != "none":
+            super().identify()

@@ -3,18 +3,17 @@
 from struct import calcsize, pack
 
 from sealcrypto import sha256
-
-from .. import const
-from ..protocol import records, values
-from ..protocol.frames import PROMPT, Rejected
-from ..protocol.sender import Sender
+from sealnode import const
+from sealnode.protocol import records, values
+from sealnode.protocol.frames import PROMPT, Rejected
+from sealnode.protocol.sender import Sender
 
 if False:
-    from ..protocol.noise import Handshake
-    from ..protocol.plain import NoHandshake
-    from ..protocol.sender import Cipher, Counters
-    from . import App
-    from .readings import AppBacklog
+    from sealnode.app import App
+    from sealnode.app.readings import AppBacklog
+    from sealnode.protocol.noise import Handshake
+    from sealnode.protocol.plain import NoHandshake
+    from sealnode.protocol.sender import Cipher, Counters
 
 _FRESH_MS = const(2_000)  # from a DATA to the ACK whose order is still obeyed
 _PART_BYTES = const(251)
@@ -106,7 +105,7 @@ class AppSender(Sender):
             kind = app._declared[place][0] if place < len(app._declared) else "sensor"
             if kind.endswith("sensor") or len(state) < values.width(kind):
                 raise Rejected("malformed")
-            has_failed = not app._set(place, values.decode(kind, state))
+            has_failed = not app._set(app._declared[place], values.decode(kind, state))
             self._outcome = pack(values.OUTCOME_FIELDS, order_id, has_failed)
             self._prompts_spent_until_ms = 0
             if has_failed:

@@ -4,7 +4,7 @@ if False:
     import socket
     from typing import Any, Protocol
 
-    from ..settings_types import Settings
+    from sealnode.settings_types import Settings
 
     class Bus(Protocol):
         def read(self, register: int, buffer: bytearray) -> None: ...

@@ -3,8 +3,8 @@
 import time
 
 if False:
-    from ..settings_types import Settings
-    from . import Bus
+    from sealnode.boards import Bus
+    from sealnode.settings_types import Settings
 
 # With less of the system's memory than this, an ESP32's Wi-Fi may fail. It has with 8,000.
 STARVED_BYTES = 12 * 1024

@@ -2,13 +2,13 @@
 
 import machine
 
-from .. import const
-from ..bme280 import locate
-from . import pins
+from sealnode import const
+from sealnode.bme280 import locate
+from sealnode.boards import pins
 
 if False:
-    from ..settings_types import Settings
-    from . import Bus
+    from sealnode.boards import Bus
+    from sealnode.settings_types import Settings
 
 _I2C_HZ = const(100_000)  # slow enough for a metre of cable
 _SPI_HZ = const(500_000)

@@ -8,13 +8,12 @@ import time
 from typing import Any
 
 import sealcrypto
-
-from .base import BaseBoard
-from .linux_i2c import LinuxI2c
+from sealnode.boards.base import BaseBoard
+from sealnode.boards.linux_i2c import LinuxI2c
 
 if False:
-    from ..settings_types import Settings
-    from . import Bus
+    from sealnode.boards import Bus
+    from sealnode.settings_types import Settings
 
 
 class CPythonBoard(BaseBoard):

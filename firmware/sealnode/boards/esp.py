@@ -5,22 +5,22 @@ import time
 
 import machine
 
-from .. import const
-from .micropython import MicroPythonBoard
-from .wifi import Wifi
+from sealnode import const
+from sealnode.boards.micropython import MicroPythonBoard
+from sealnode.boards.wifi import Wifi
 
 if sys.platform == "esp8266":
-    from .esp8266 import Port
+    from sealnode.boards.esp8266 import Port
 else:
-    from .esp32 import Port
+    from sealnode.boards.esp32 import Port
 
 if False:
     import socket
     from collections.abc import Callable
     from typing import Any
 
-    from ..settings_types import Settings
-    from . import Bus
+    from sealnode.boards import Bus
+    from sealnode.settings_types import Settings
 
 _SLICE_MS = const(500)
 
@@ -94,7 +94,7 @@ class EspBoard(MicroPythonBoard):
         kind = self._settings["bus"] or "i2c"
         if kind == "simulated":
             return None
-        from .buses import open_bus
+        from sealnode.boards.buses import open_bus
 
         return open_bus(kind, chip_name(), self._settings)
 

@@ -7,12 +7,12 @@ import time
 import machine
 import network
 
-from .. import const
+from sealnode import const
 
 if False:
     from collections.abc import Callable
 
-    from ..settings_types import Settings
+    from sealnode.settings_types import Settings
 
 _WATCHDOG_MS = const(60_000)  # longer than a name lookup that fails, which nothing can feed
 _RELEASED_MS = const(86_400_000)

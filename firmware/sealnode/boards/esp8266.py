@@ -6,16 +6,15 @@ import esp
 import machine
 
 from sealcrypto import hmac_sha256
-
-from .. import const
+from sealnode import const
 
 if False:
     from collections.abc import Callable
 
     from network import WLAN
 
-    from ..settings_types import Settings
-    from .micropython import MicroPythonBoard
+    from sealnode.boards.micropython import MicroPythonBoard
+    from sealnode.settings_types import Settings
 
 _DIGEST_FILE = "wifi.id"  # a digest of the credentials that the SDK was last given
 _CHECK_MS = const(15_000)

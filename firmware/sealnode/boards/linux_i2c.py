@@ -3,7 +3,7 @@
 import errno
 import sys
 
-from ..bme280 import locate
+from sealnode.bme280 import locate
 
 
 class LinuxI2c:

@@ -8,13 +8,13 @@ import socket
 import sys
 import time
 
-from .. import const
-from .base import BaseBoard
+from sealnode import const
+from sealnode.boards.base import BaseBoard
 
 if False:
     from typing import Any
 
-    from . import Bus
+    from sealnode.boards import Bus
 
 _TICKS = const(0x3FFFFFFF)
 # The unix port does not name these. The values are the same in Linux and lwIP.

@@ -6,8 +6,8 @@ router that has just come back can call the right password wrong, so no status i
 
 import network
 
-from .. import Stop, const
-from .base import STARVED_BYTES
+from sealnode import Stop, const
+from sealnode.boards.base import STARVED_BYTES
 
 if False:
     from collections.abc import Callable

@@ -3,14 +3,14 @@
 import binascii
 import json
 
-from .. import const
-from ..links.guard import Guard
+from sealnode import const
+from sealnode.links.guard import Guard
 
 if False:
     from collections.abc import Callable
 
-    from ..boards import Board
-    from ..settings_types import Settings
+    from sealnode.boards import Board
+    from sealnode.settings_types import Settings
 
 _LONGEST_HEAD = const(1024)
 _LONGEST_BODY = const(400)

@@ -4,11 +4,11 @@ import socket
 import struct
 import time
 
-from .. import const
+from sealnode import const
 
 if False:
-    from ..boards import Board
-    from ..settings_types import Settings
+    from sealnode.boards import Board
+    from sealnode.settings_types import Settings
 
 _TICKS = const(0x3FFFFFFF)
 _HALF_TICKS = const(0x20000000)

@@ -3,18 +3,18 @@
 import struct
 from binascii import hexlify
 
-from .. import const
-from ..node import make_link
-from ..protocol.backlog import Backlog
-from ..protocol.records import NO_TEMPERATURE, READING_BYTES, VALUES
-from ..sampler import Sampler
-from . import wire
-from .client import Client
-from .clock import Clock
+from sealnode import const
+from sealnode.classic import wire
+from sealnode.classic.client import Client
+from sealnode.classic.clock import Clock
+from sealnode.node import make_link
+from sealnode.protocol.backlog import Backlog
+from sealnode.protocol.records import NO_TEMPERATURE, READING_BYTES, VALUES
+from sealnode.sampler import Sampler
 
 if False:
-    from ..boards import Board
-    from ..settings_types import Settings
+    from sealnode.boards import Board
+    from sealnode.settings_types import Settings
 
 _TICKS = const(0x3FFFFFFF)
 _HELD = const(4)  # a message cannot say how old its reading is, so few may wait

@@ -3,7 +3,7 @@
 if False:
     from typing import Protocol
 
-    from ..protocol.frames import Buffer
+    from sealnode.protocol.frames import Buffer
 
     class Link(Protocol):
         """Any fault is an OSError, after which the caller closes the link."""

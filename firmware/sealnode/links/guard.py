@@ -2,14 +2,14 @@
 
 import errno
 
-from .. import const
+from sealnode import const
 
 if False:
     from collections.abc import Callable
     from socket import socket as Socket
 
-    from ..boards import Board
-    from ..protocol.frames import Buffer
+    from sealnode.boards import Board
+    from sealnode.protocol.frames import Buffer
 
 CLOSED = "the server closed the connection"
 _SLICE_MS = const(250)  # between calls to `tick`: well inside the ESP8266's watchdog

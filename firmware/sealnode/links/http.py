@@ -1,14 +1,14 @@
 """Frames as HTTP POSTs on one kept connection. Each response carries the reply."""
 
-from ..protocol.frames import HELLO
-from .guard import Guard
+from sealnode.links.guard import Guard
+from sealnode.protocol.frames import HELLO
 
 if False:
     from collections.abc import Callable
 
-    from ..boards import Board
-    from ..protocol.frames import Buffer
-    from ..settings_types import Settings
+    from sealnode.boards import Board
+    from sealnode.protocol.frames import Buffer
+    from sealnode.settings_types import Settings
 
 # Any other reply, such as a proxy's, is left to a module that is imported only then.
 _GATEWAYS_HEAD = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n"
@@ -70,7 +70,7 @@ class HttpLink:
         if arrived == _GATEWAYS_HEAD % len(body) + body:
             self._awaiting = False
             return body
-        from .http_reply import Reply
+        from sealnode.links.http_reply import Reply
 
         reply = Reply(guard, arrived)
         status = reply.status

@@ -1,10 +1,10 @@
 """Reads any HTTP/1.x reply (RFC 9112) in a few hundred bytes of heap."""
 
-from .. import const
-from .guard import CLOSED
+from sealnode import const
+from sealnode.links.guard import CLOSED
 
 if False:
-    from .guard import Guard
+    from sealnode.links.guard import Guard
 
 _LONGEST_FRAME = const(256)  # of those that come down
 _LINE_BYTES = const(80)  # kept of each line; the headers that matter here are shorter

@@ -2,15 +2,15 @@
 
 from umqtt import simple
 
-from .guard import Guard
+from sealnode.links.guard import Guard
 
 if False:
     from collections.abc import Callable
     from typing import Any
 
-    from ..boards import Board
-    from ..protocol.frames import Buffer
-    from ..settings_types import Settings
+    from sealnode.boards import Board
+    from sealnode.protocol.frames import Buffer
+    from sealnode.settings_types import Settings
 
 
 class MqttLink:
@@ -87,7 +87,7 @@ class MqttLink:
         try:
             method(*arguments)
         except simple.MQTTException as refusal:
-            from .refusals import explain
+            from sealnode.links.refusals import explain
 
             raise OSError(explain(refusal.args[0]))
         except (AssertionError, IndexError, OverflowError):  # how umqtt meets a malformed packet

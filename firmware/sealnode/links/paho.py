@@ -10,8 +10,8 @@ from paho.mqtt.client import Client, error_string
 from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
 
 if False:
-    from ..protocol.frames import Buffer
-    from ..settings_types import Settings
+    from sealnode.protocol.frames import Buffer
+    from sealnode.settings_types import Settings
 
 _SLICE_S = 0.25
 _KEPT_BYTES = 128 * 1024  # holds MQTT's longest topic, and more than any frame

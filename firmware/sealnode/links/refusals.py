@@ -1,7 +1,7 @@
 """Why a node is refused or ignored, in words. Imported only when it is."""
 
 if False:
-    from ..settings_types import Settings
+    from sealnode.settings_types import Settings
 
 
 def silence(settings: "Settings") -> str:

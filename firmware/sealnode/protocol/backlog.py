@@ -2,8 +2,8 @@
 
 from struct import pack_into, unpack_from
 
-from .. import const
-from .records import NO_TEMPERATURE, VALUES
+from sealnode import const
+from sealnode.protocol.records import NO_TEMPERATURE, VALUES
 
 if False:
     Values = tuple[int | None, int | None, int | None]

@@ -3,8 +3,8 @@
 import json
 import struct
 
-from . import records
-from .frames import Rejected
+from sealnode.protocol import records
+from sealnode.protocol.frames import Rejected
 
 if False:
     from collections.abc import Callable

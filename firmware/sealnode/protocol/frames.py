@@ -2,7 +2,7 @@
 
 import struct
 
-from .. import const
+from sealnode import const
 
 if False:
     Buffer = bytes | bytearray | memoryview

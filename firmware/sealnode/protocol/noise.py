@@ -10,13 +10,12 @@ import struct
 
 import sealcrypto
 from sealcrypto import hkdf_sha256, sha256
-
-from .frames import TAG_BYTES, Rejected
+from sealnode.protocol.frames import TAG_BYTES, Rejected
 
 if False:
     from collections.abc import Callable
 
-    from .frames import Buffer
+    from sealnode.protocol.frames import Buffer
 
 # Noise name, bytes in a private key, bytes in a public key
 _CURVES = (("25519", 32, 32), ("P521", 66, 133))

@@ -1,7 +1,7 @@
 """The `plain` control: stand-ins for the handshake and the cipher that do nothing."""
 
 if False:
-    from .frames import Buffer
+    from sealnode.protocol.frames import Buffer
 
 
 class NoCipher:

@@ -2,17 +2,17 @@
 
 import struct
 
-from .. import const
-from . import frames, records, values
-from .contents import Contents
-from .frames import HEADER, HEADER_BYTES, Rejected
-from .noise import Handshake
-from .plain import NoHandshake
+from sealnode import const
+from sealnode.protocol import frames, records, values
+from sealnode.protocol.contents import Contents
+from sealnode.protocol.frames import HEADER, HEADER_BYTES, Rejected
+from sealnode.protocol.noise import Handshake
+from sealnode.protocol.plain import NoHandshake
 
 if False:
     from collections.abc import Callable
 
-    from .sender import Cipher, Sources
+    from sealnode.protocol.sender import Cipher, Sources
 
 _SESSION_MS = const(7_200_000)  # twice the age at which a node renews its session
 # An old HELLO is answered when so many have come, this far apart. Our node's come at 0, 2 and 6 s.

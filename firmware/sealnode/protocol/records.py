@@ -2,8 +2,8 @@
 
 import struct
 
-from .. import const
-from .frames import Rejected
+from sealnode import const
+from sealnode.protocol.frames import Rejected
 
 if False:
     from typing import Any

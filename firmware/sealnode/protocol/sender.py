@@ -3,20 +3,19 @@
 from struct import pack, pack_into
 
 from sealcrypto import hkdf_sha256
-
-from .. import const
-from . import frames, records
-from .frames import HEADER, HEADER_BYTES, Rejected
-from .noise import Handshake
+from sealnode import const
+from sealnode.protocol import frames, records
+from sealnode.protocol.frames import HEADER, HEADER_BYTES, Rejected
+from sealnode.protocol.noise import Handshake
 
 if False:
     from typing import Protocol
 
-    from ..settings_types import Settings
-    from .backlog import Backlog
-    from .frames import Buffer
-    from .noise import CipherState
-    from .plain import NoCipher, NoHandshake
+    from sealnode.protocol.backlog import Backlog
+    from sealnode.protocol.frames import Buffer
+    from sealnode.protocol.noise import CipherState
+    from sealnode.protocol.plain import NoCipher, NoHandshake
+    from sealnode.settings_types import Settings
 
     Cipher = CipherState | NoCipher
 
@@ -162,7 +161,7 @@ class Sender:
             length = handshake.private_bytes
             private = hkdf_sha256(settings["seed"], noise, header + payload, length)
         else:
-            from . import plain
+            from sealnode.protocol import plain
 
             header = pack(HEADER, frames.HELLO, session, 0)
             handshake, private = plain.NoHandshake(), b""

@@ -3,7 +3,7 @@
 from math import frexp, isfinite, ldexp
 from struct import pack, unpack_from
 
-from .. import const
+from sealnode import const
 
 if False:
     from typing import Any
@@ -49,14 +49,14 @@ def _is_word(text: object, longest: int) -> bool:
     return (
         isinstance(text, str)
         and 0 < len(text) <= longest
-        and "a" <= text[0] <= "z"
-        and all(letter in "abcdefghijklmnopqrstuvwxyz0123456789_" for letter in text)
+        and "a" <= text < "{"
+        and not text.strip("abcdefghijklmnopqrstuvwxyz0123456789_")
     )
 
 
 def objection(declaration: "Declaration", earlier: "list[Declaration]") -> "str | None":
     """Why it may not follow the `earlier` ones. Both ends hold to this."""
-    kind, name, unit, decimals, device_class, low, high, step = declaration
+    kind, name, unit, decimals, device_class, low, high, step = declaration[:8]
     if kind not in _KINDS or not _is_word(name, 24):
         return "a name is 1 to 24 lower-case letters, digits and underscores, with a letter first"
     if " %s " % name in _TAKEN or name.endswith("_unit"):
@@ -68,7 +68,8 @@ def objection(declaration: "Declaration", earlier: "list[Declaration]") -> "str 
     if unit is not None and not (
         isinstance(unit, str)
         and 0 < len(unit) <= 12
-        and all(" " <= letter < "\x7f" or letter >= "\xa0" for letter in unit)
+        and min(unit.encode()) >= 32
+        and "\x7f" not in unit
     ):
         return "a unit is 1 to 12 printable characters"
     if decimals is not None and not (type(decimals) is int and 0 <= decimals <= 9):

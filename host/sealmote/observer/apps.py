@@ -101,7 +101,6 @@ def _declarations(text: bytes) -> list[Value]:
             value = Value(*fields[: len(Value._fields)])
             if values.objection(value, declared):
                 raise Rejected("malformed")
-            (value.unit or "").encode()  # JSON can spell half a character, which no store holds
             declared.append(value)
     except (ValueError, TypeError, KeyError, RecursionError):
         raise Rejected("malformed") from None

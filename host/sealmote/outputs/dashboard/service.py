@@ -1,4 +1,4 @@
-"""The dashboard's web server. It changes nothing, but for the orders that the settings may allow."""
+"""The dashboard's web server. It changes nothing, but for any orders that are allowed."""
 
 import asyncio
 import ipaddress

@@ -41,7 +41,7 @@ def test_a_replayed_frame_is_not_shown_with_the_reading(home, observer):
     data = b"\x13" + bytes(52)
     frames = [(NOW + 90_000, data), (NOW + 2000, data), (NOW, data + b"?"), (NOW, b"")]
     heard = [Heard(at, "sealmote/attic/up", frame, len(frame)) for at, frame in frames]
-    shown = read(home, paired, "attic", heard)
+    shown = read(home, paired, "attic", "sealmote/attic/up", heard, heard[0].at)
     assert [f["read"] and f["read"]["temperature_c"] for f in shown] == [None, 21, None, None]
 
 

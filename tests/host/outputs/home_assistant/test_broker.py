@@ -109,7 +109,8 @@ def test_nodes_that_went_while_stopped_go_from_this_home_alone(
     ours, theirs = (json.loads(listener.on(each.config("attic"))[0]) for each in (topics, others))
     assert ours["device"]["identifiers"] != theirs["device"]["identifiers"]
     assert ours["state_topic"] != theirs["state_topic"]
-    assert len({c["unique_id"] for d in (ours, theirs) for c in d["components"].values()}) == 6
+    ids = [c["unique_id"] for d in (ours, theirs) for c in d["components"].values() if len(c) > 1]
+    assert len(set(ids)) == len(ids) == 14
 
     home.revoke_node("attic")
     home.key_path("cellar").unlink()
