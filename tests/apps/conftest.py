@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from support.commands import report
+from sealmote.home.overview import overview
 
 
 @pytest.fixture
@@ -19,4 +19,4 @@ def enrol(home):
 
 @pytest.fixture
 def listed(home):
-    return lambda: report(home, "node", "list")["nodes"][0]
+    return lambda: overview(home)["nodes"][0]

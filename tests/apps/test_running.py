@@ -96,7 +96,7 @@ def test_orders_are_carried_out_and_reported(home, serve, stack, enrol, listed, 
 def test_each_fault_has_its_line_and_the_rest_go_on(home, serve, enrol, listed, runtime):
     enrol("""
         def stuck():
-            while True: pass
+            while True: __import__("time").sleep(0.01)
         def setup(node):
             node.sensor("Bad name", lambda: 1)
             node.sensor("good", lambda: 1)
