@@ -18,7 +18,7 @@ PROMPT = const(0x15)
 # Then the session number, then the suite (HELLO, WELCOME) or the counter (DATA, ACK).
 HEADER = ">BIH"
 HEADER_BYTES = const(7)
-TAG_BYTES = const(16)
+TAG_BYTES: int = const(16)
 
 MAX_DATA_BYTES = const(1280)  # with its MQTT or HTTP envelope, still one TCP segment
 MAX_OTHER_BYTES = const(256)

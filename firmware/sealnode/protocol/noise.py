@@ -26,7 +26,7 @@ _CIPHERS = (("ChaChaPoly", 32), ("AES128GCM", 16), ("AES192GCM", 24), ("AESGCM",
 class CipherState:
     """One key. The caller gives the counter, and never seals twice under the same one."""
 
-    overhead: int = TAG_BYTES
+    overhead = TAG_BYTES
 
     def __init__(self, cipher: int, key: bytes) -> None:
         chacha = cipher == 1
