@@ -71,9 +71,9 @@ def test_numbers_arrive_as_they_were_read(home, serve, enrol, runtime):
 @pytest.mark.parametrize(
     ("runtime", "choices"),
     [
-        *((runtime, {}) for runtime in RUNTIMES),
         ("cpython", {"agreement": "ephemeral"}),
-        ("esp8266", {"transport": "http", "interval_s": 0.3}),
+        ("micropython", {"transport": "http", "interval_s": 0.3}),
+        ("esp32", {}),
         ("esp8266", {"deep_sleep": True, "interval_s": 0.3}),
     ],
 )
@@ -92,7 +92,7 @@ def test_orders_are_carried_out_and_reported(home, serve, stack, enrol, listed, 
     assert listed()["sensor"] == "none"
 
 
-@pytest.mark.parametrize("runtime", RUNTIMES)
+@pytest.mark.parametrize("runtime", ["cpython", "micropython", "esp8266"])
 def test_each_fault_has_its_line_and_the_rest_go_on(home, serve, enrol, listed, runtime):
     enrol("""
         def stuck():

@@ -77,7 +77,10 @@ def test_it_gives_the_same_export_report_and_list(tmp_path, name, migrated):
     then = json.loads((home.folder / "list.json").read_text())
     for node in then["nodes"]:
         del node["state"]  # its key was left out
-    assert as_released(report(home, "node", "list"), then) == then
+    now = report(home, "node", "list")
+    for node in now["nodes"]:  # that release showed the settings, even where a node ran otherwise
+        node |= node["wanted"]
+    assert as_released(now, then) == then
     assert (home.store_file.read_bytes() == before) != migrated
 
 

@@ -25,7 +25,8 @@ def test_the_node_and_umqtt_are_frozen_but_not_what_only_cpython_uses(runtime, t
     node = {f"sealnode/{path.relative_to(NODE).with_suffix('')}" for path in NODE.rglob("*.py")}
     cpython_only = {"sealnode/boards/cpython", "sealnode/boards/linux_i2c", "sealnode/links/paho"}
     cpython_only |= {"sealnode/packing", "sealnode/settings_types"}
-    assert frozen == node - cpython_only | {"umqtt/simple"}
+    asyncio = {f"asyncio/{n}" for n in ("__init__", "core", "event", "funcs", "lock", "stream")}
+    assert frozen == node - cpython_only | {"umqtt/simple"} | asyncio
 
 
 def test_only_the_mbedtls_variant_has_mbedtls(tmp_path):

@@ -128,7 +128,7 @@ def test_another_file_is_never_taken_for_flash(emulate, tmp_path, size):
         ("--flash .", "cannot open .: it is a folder"),
         ("--put absent", "cannot read absent: no such file"),
         ("--put ./", "cannot read ./: it is a folder"),
-        ("--put x " * 65, "at most 64 files"),
+        ("--put x " * 129, "at most 128 files"),
         ("absent.py", "cannot read absent.py: no such file"),
         (".", "cannot read .: it is a folder"),
         ("--ticks-wrap-in -1", "takes 0 to 1000000 milliseconds, not '-1'"),

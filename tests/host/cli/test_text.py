@@ -37,7 +37,7 @@ def test_a_nodes_description_is_no_formula(home):
     lines = output(home, "export").splitlines()
     for separator in ",;":
         fields = [field for row in csv.reader(lines, delimiter=separator) for field in row]
-        assert {field for field in fields if re.match(r"\s*[=+@-]", field)} <= {"-5.12"}
+        assert {field for field in fields if re.match(r"\s*[=+@-]", field)} <= {"-5.12", "-15.23"}
     rows = list(csv.DictReader(lines))
     assert [row["firmware"].replace("'", "") for row in rows] == texts
     assert (rows[-1]["firmware"], rows[-1]["temperature_c"]) == ("1.0-rc1", "-5.12")

@@ -159,7 +159,7 @@ def test_a_subscriber_to_everything_sees_no_reading_of_the_default_demo(tmp_path
 
 def test_the_same_subscriber_sees_every_reading_in_the_plain_profile(tmp_path):
     settings = topology.load("home")
-    plain = {"lab": True, "profile": Profile.PLAIN, "deep_sleep": False}
+    plain = {"lab": True, "profile": Profile.PLAIN, "deep_sleep": False, "app": None}
     nodes = {name: node.model_copy(update=plain) for name, node in settings.nodes.items()}
     settings = settings.model_copy(update={"nodes": nodes})
     _, readings, traffic = overheard(tmp_path, settings, Runtime.MICROPYTHON)

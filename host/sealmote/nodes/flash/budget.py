@@ -12,7 +12,7 @@ from .library import native_package
 _NETWORK_BYTES = 52_700
 _READING_BYTES = 13
 # What a node keeps in Python's heap beside its backlog, with room to work. By `lab`.
-_COPIED_NODE_BYTES = {False: 70_000, True: 82_000}
+_COPIED_NODE_BYTES = {False: 70_000, True: 86_000}
 _ESP8266_BACKLOG_BYTES = {False: 15_000, True: 9_000}
 
 

@@ -26,6 +26,7 @@ from sealmote.nodes.flash import (
     ports,
 )
 from sealmote.nodes.flash.dialogue import Dialogue
+from sealmote.nodes.flash.own_program import OwnProgram
 from sealmote.nodes.flash.remote import Remote, Unanswered
 from sealmote.nodes.flash.request import Request
 from sealmote.store import database
@@ -42,6 +43,7 @@ from support.commands import (
 from support.plugged import Plugged
 
 PASSWORD = "correct horse battery"
+OUR_MAIN = {"main.py": board.MAIN}
 # Whole blocks first, and then entries, for which littlefs gives another error.
 FILL = """\
 try:
@@ -179,12 +181,12 @@ def test_a_port_that_leaves_in_each_step_is_followed(home, plugged, monkeypatch)
 def test_a_full_board_is_called_full_and_keeps_its_key(home, plugged):
     home.add_node("attic", {})
     remote = Remote(plugged.port)
-    handover.give_key(home, "attic", remote, None, "127.0.0.1", {})
+    handover.give_key(home, "attic", remote, None, "127.0.0.1", {}, OUR_MAIN)
     listing = "import os\nanswer(sorted(os.listdir()))"
     assert remote.ask(FILL, 120) == 36
     before = remote.ask(listing)
     with pytest.raises(UserError, match="filesystem is full"):
-        handover.give_key(home, "attic", remote, 1, "127.0.0.1", {})
+        handover.give_key(home, "attic", remote, 1, "127.0.0.1", {}, OUR_MAIN)
     assert keys(home) == [(1, "board")]
     assert remote.ask(listing) == before
 
@@ -233,7 +235,10 @@ def test_a_board_that_can_reset_is_reset_to_start_its_node(plugged):
 def test_a_new_key_never_shares_the_counters_of_the_one_on_the_board(home, plugged):
     home.add_node("attic", {})
     assert (
-        handover.give_key(home, "attic", Remote(plugged.port), 1, "127.0.0.1", {}).generation == 2
+        handover.give_key(
+            home, "attic", Remote(plugged.port), 1, "127.0.0.1", {}, OUR_MAIN
+        ).generation
+        == 2
     )
     assert keys(home) == [(2, "board")]
 
@@ -249,13 +254,18 @@ def test_only_a_board_without_our_firmware_is_erased_and_only_when_allowed(
     assert flash(home, plugged, keep_firmware=False)["sensor"] == "simulated"
     assert done == ["write"]
 
-    monkeypatch.setattr(board, "survey", lambda _: replace(STOCK_C3, modules={"sealnode": None}))
+    stock = replace(STOCK_C3, modules={"sealnode": None}, foreign_main=True)
+    monkeypatch.setattr(board, "survey", lambda _: stock)
+    Remote(plugged.port).copy({"main.py": (mine := b"import sealnode  # mine")})
     with pytest.raises(UserError, match=r"erasing the board destroys.*--yes"):
         flash(home, plugged, keep_firmware=False)
     assert done == ["write"]
     request = Request("attic", None, None, False, None)
-    install._write_firmware(request, NodeSettings(), _Impatient(plugged.port), Dialogue(True))
+    program = OwnProgram(home, "attic", dialogue := Dialogue(True))
+    install._write_firmware(request, NodeSettings(), _Impatient(plugged.port), dialogue, program)
     assert done == ["write", "erase", "write"]
+    assert program.files() == {"main.py": mine}
+    assert (home.node_folder("attic") / "main.py.saved").read_bytes() == mine
 
 
 class _Impatient(Remote):
