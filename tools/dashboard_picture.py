@@ -19,7 +19,11 @@ def screenshot(url: str, chromium: str) -> bytes:
         flags = ["--disable-gpu", "--disable-quic"]
         page = playwright.chromium.launch(executable_path=chromium, args=flags).new_page()
         page.set_viewport_size(_WINDOW)
-        page.goto(url)
+        page.goto(f"{url}#node=porch")
+        page.locator(".frame").first.wait_for()
+        page.get_by_label("fan: On").click()
+        page.get_by_text("It carries a sealed order").wait_for()
+        page.get_by_role("button", name="fan: On", pressed=True).wait_for()
         page.locator("#temperature_c .js-line").first.wait_for(state="attached")
         page.locator(".frame").nth(5).wait_for()
         return page.screenshot(full_page=True)

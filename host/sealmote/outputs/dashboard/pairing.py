@@ -27,7 +27,7 @@ def paired(
 ) -> list[dict[str, Any]]:
     """`read` is the newest reading of the frame, and None if nothing was stored from it.
 
-    One that was `rejected` stays for a minute, after the latest.
+    One that was `rejected`, or carried an order, stays for a while after the latest.
     """
     shown = [_described(frame) for frame in heard]
     for at, start, size, cause in latest.rejected_frames(db, node, now - _REJECTED_SHOWN_US):
@@ -47,7 +47,8 @@ def paired(
         _mark_replies(db, node, shown[: len(heard)])
     shown.sort(key=lambda frame: -frame["at"])
     # The older ones were there so that no later frame could be given their readings.
-    return shown[:_SHOWN_FRAMES] + [frame for frame in shown[_SHOWN_FRAMES:] if frame["rejected"]]
+    notable = [frame for frame in shown[_SHOWN_FRAMES:] if frame["rejected"] or frame.get("order")]
+    return shown[:_SHOWN_FRAMES] + notable
 
 
 def _add_readings(db: sqlite3.Connection, node: str, shown: list[dict[str, Any]]) -> None:

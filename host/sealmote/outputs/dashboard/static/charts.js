@@ -82,6 +82,13 @@ function points(series, key, longestGapUs) {
   return { x, y, marker: { size: y.map((_, i) => (y[i - 1] == null && y[i + 1] == null ? 5 : 0)) } };
 }
 
+// A step that saw both states is shaded. The line goes on from it in the state that is seen next.
+function asStates(series, key) {
+  const means = series[key] ?? [];
+  const next = (index) => means.slice(index).find((mean) => mean === 0 || mean === 1);
+  return { at: series.at, [key]: means.map((mean, index) => (mean > 0 && mean < 1 ? next(index) ?? mean : mean)) };
+}
+
 // One closed shape for each point, as wide as its step, so that a lone peak and a gap both show.
 function band(series, key, stepS, fillcolor) {
   const x = [], y = [];
@@ -111,12 +118,12 @@ export function showCharts(history, node, span) {
   const colour = (name) => style.getPropertyValue(`--${name}`).trim();
   const apartS = Math.max(history.step_s, node.interval_s);
   charts.forEach((chart, position) => {
-    const place = position % COLOURS;
+    const place = chart.isDeclared ? position % COLOURS : [...BME280_CHARTS, ...LINK_CHARTS].indexOf(chart);
     // The signal is reported once a minute at most, and of older reports only means are kept.
     const longestGapUs = SILENT_STEPS * Math.max(apartS, chart.lines.signal_dbm == null ? 0 : 240) * 1e6;
     const traces = Object.entries(history.series).flatMap(([profile, series]) =>
       Object.entries(chart.lines).map(([key, name], index) => ({
-        ...points(series, key, longestGapUs),
+        ...points(chart.isState ? asStates(series, key) : series, key, longestGapUs),
         mode: "lines+markers",
         line: { color: colour(`chart-${index ? 0 : place + 1}`), width: 1.8, shape: chart.isHeld ? "hv" : "linear", dash: profile === "sealed" ? "solid" : "dot" },
         hovertemplate: `${chart.isDeclared ? "%{y}" : `%{y:.2f} ${chart.unit}`} ${name}${profile === "sealed" ? "" : " (unauthenticated)"}<extra></extra>`,
