@@ -199,6 +199,15 @@ def test_an_order_waits_and_expires_and_outlives_only_a_plain_restart(
     assert state_of(home, fan) == "cancelled"
 
 
+@pytest.mark.parametrize("suspended", [False, True])
+def test_an_order_expires_while_no_observer_runs(home, observer, porch, clocks, suspended):
+    clocks.error = -3600 * SECOND
+    order = ordering.give(home, "porch", "fan", "on")
+    clocks.now += 30 * SECOND
+    clocks.booted_at += 30 * SECOND * suspended
+    assert state_of(home, order) == "expired"
+
+
 def test_an_order_for_a_value_that_has_changed_is_cancelled(home, observer, porch):
     order = ordering.give(home, "porch", "speed", "80")
     porch.setup = lambda node: node.number("speed", porch.did.append, 0, 10)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ..support.clocks import stopwatch_us, wall_clock_us
 from .database import into
-from .steady_clock import read_clock
 from .values import Value
 
 # Each follows the order's name and value.
@@ -48,9 +47,11 @@ class Order(NamedTuple):
 
 # An order has run out when its time has, whether or not an observer is there to write that down.
 _RUN_OUT = "iif(state = 'sent', 'unconfirmed', 'expired')"
+# By whichever clock has gone further: the stopwatch stands still while a computer is suspended.
+_LEFT_MS = "(expires_stopwatch_us - max(:stopwatch, :wall - booted_at)) / 1000"
 _SELECT = f"""
-SELECT id, token, node, kind, name, unit, value, queued_at, expires_steady_ms - :now,
-    iif({_IS_OPEN} AND expires_steady_ms <= :now, {_RUN_OUT}, state), sent_at, carried_by
+SELECT id, token, node, kind, name, unit, value, queued_at, {_LEFT_MS},
+    iif({_IS_OPEN} AND {_LEFT_MS} <= 0, {_RUN_OUT}, state), sent_at, carried_by
 FROM orders WHERE
 """
 _THIN = f"""
@@ -65,14 +66,14 @@ def add(db: sqlite3.Connection, node: str, what: Value, value: float | None, lif
         query = f"UPDATE orders SET state = 'replaced' WHERE node = ? AND name = ? AND {_IS_OPEN}"
         db.execute(query, (node, what.name))
     db.execute(_THIN, (node,))
-    expires_ms = read_clock(db).now_ms() + round(1000 * life_s)
+    expires_us = stopwatch_us() + round(1e6 * life_s)
     row: dict[str, object] = {
         "token": os.urandom(8),
         "node": node,
         "kind": what.kind,
         "name": what.name,
     }
-    row |= {"unit": what.unit, "value": value, "expires_steady_ms": expires_ms}
+    row |= {"unit": what.unit, "value": value, "expires_stopwatch_us": expires_us}
     row |= {"queued_at": wall_clock_us(), "booted_at": wall_clock_us() - stopwatch_us()}
     return db.execute(f"INSERT {into('orders', *row)}", list(row.values())).lastrowid or 0
 
@@ -86,19 +87,17 @@ def latest(db: sqlite3.Connection, node: str) -> list[Order]:
     return _select(db, "node = :key ORDER BY id DESC LIMIT 32", node)
 
 
-def unsettled(db: sqlite3.Connection, now_ms: int | None = None) -> list[Order]:
+def unsettled(db: sqlite3.Connection) -> list[Order]:
     """Those that are open, and those that have run out since the observer looked. Oldest first."""
-    return _select(db, f"{_IS_OPEN} ORDER BY id", None, now_ms)
+    return _select(db, f"{_IS_OPEN} ORDER BY id", None)
 
 
 def cancel_all(db: sqlite3.Connection, node: str) -> None:
     db.execute(f"UPDATE orders SET state = 'cancelled' WHERE node = ? AND {_IS_OPEN}", (node,))
 
 
-def _select(
-    db: sqlite3.Connection, condition: str, key: object, now_ms: int | None = None
-) -> list[Order]:
-    values = {"key": key, "now": read_clock(db).now_ms() if now_ms is None else now_ms}
+def _select(db: sqlite3.Connection, condition: str, key: object) -> list[Order]:
+    values = {"key": key, "stopwatch": stopwatch_us(), "wall": wall_clock_us()}
     return list(map(Order._make, db.execute(_SELECT + condition, values)))
 
 

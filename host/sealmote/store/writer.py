@@ -268,7 +268,7 @@ class Writer:
         self._db.execute(_THIN_REJECTED, (node,))
 
     def unsettled_orders(self) -> list[orders.Order]:
-        return orders.unsettled(self._db, self._clock.now_ms()) if self.apps.any_runs() else []
+        return orders.unsettled(self._db) if self.apps.any_runs() else []
 
     def _load(self) -> None:
         """Forgets all that a rollback may have undone."""

@@ -13,8 +13,8 @@ CREATE TEMP TABLE rejected_frames (node, received_at, start, size, cause);
 
 CREATE TEMP TABLE layouts (id, node, digest, declarations);
 
-CREATE TEMP TABLE orders (id, token, node, kind, name, unit, value, queued_at, expires_steady_ms,
-    state, sent_at, carried_by);
+CREATE TEMP TABLE orders (id, token, node, kind, name, unit, value, queued_at, booted_at,
+    expires_stopwatch_us, state, sent_at, carried_by);
 
 CREATE TEMP TABLE clock (id, steady_ms, wall_at, stopwatch_ms, running);
 

@@ -207,7 +207,7 @@ CREATE TABLE orders (
     value NUMERIC,
     queued_at INTEGER NOT NULL,
     booted_at INTEGER NOT NULL,  -- the computer, by its wall clock then
-    expires_steady_ms INTEGER NOT NULL,
+    expires_stopwatch_us INTEGER NOT NULL,
     state TEXT NOT NULL DEFAULT 'waiting',  -- see orders.py
     sent_at INTEGER,
     carried_by BLOB  -- the ACK that last took it down
