@@ -14,6 +14,7 @@
 // About what firmware leaves of a 4 MB chip.
 enum { SECTOR_BYTES = 4096, SECTORS = 768, FLASH_BYTES = SECTOR_BYTES * SECTORS };
 enum { SUPERBLOCK_BYTES = 2 * SECTOR_BYTES };
+enum { POWER_CUT_STATUS = 9 };
 enum { LINUX_SEEK_SET = 0, LINUX_SEEK_END = 2, LINUX_LOCK_EX = 2, LINUX_LOCK_NB = 4 };
 
 // Every change goes straight to the file too, so killing the emulator is a power cut.
@@ -24,6 +25,7 @@ static union {
 static const char *image_path;
 static int image = -1;
 static bool formatted;
+static uint32_t writes_until_cut;
 
 static int checked(int result, const char *action, const char *path) {
     if (result < 0) {
@@ -66,10 +68,19 @@ void flash_open(const char *path) {
     }
 }
 
+void flash_cut_power_at(uint32_t write) {
+    writes_until_cut = write;
+}
+
 static void save(size_t address, size_t length) {
+    const bool is_torn = writes_until_cut && !--writes_until_cut;
     if (image >= 0 && formatted) {
         LINUX(SYS_LSEEK, image, address, LINUX_SEEK_SET);
-        checked(linux_write_all(image, flash.bytes + address, length), "write", image_path);
+        checked(linux_write_all(image, flash.bytes + address, length >> is_torn), "write",
+                image_path);
+    }
+    if (is_torn) {
+        console_exit(POWER_CUT_STATUS);
     }
 }
 

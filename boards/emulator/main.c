@@ -126,6 +126,7 @@ static void run_board(void) {
     for (size_t i = 0; i < options.put_count; i++) {
         flash_put(options.puts[i].host_path, options.puts[i].name);
     }
+    flash_cut_power_at(options.cut_at_write);
     gc_collect();
     clock_start(options.ticks_wrap_in_ms);
     int status = 0;

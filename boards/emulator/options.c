@@ -6,7 +6,7 @@
 
 #include "console.h"
 
-enum { LATEST_WRAP_MS = 1000000 }; // ticks_us has a period of 1,073,741 ms
+enum { LARGEST_NUMBER = 1000000 }; // ticks_us has a period of 1,073,741 ms
 
 static const char help[] =
     "usage: " BOARD_COMMAND " [OPTION]... [-c CODE | SCRIPT] [ARGUMENT]...\n"
@@ -15,6 +15,7 @@ static const char help[] =
     ". With no CODE or SCRIPT, it gives the REPL.\n"
     "\n"
     "  --ctrl-c on|off     with on, a Ctrl-C on standard input interrupts a script too\n"
+    "  --cut-at-write N    lose power half way through the Nth write or erase, and exit with 9\n"
     "  --flash FILE        keep the board's filesystem in FILE, which is made if it is new\n"
     "  --put FILE          first copy FILE to the board, under its base name; may be repeated\n"
     "  --put-path FILE     the same, under the relative path that is given, such as lib/a.mpy\n"
@@ -35,16 +36,16 @@ static const char *base_name(const char *path) {
     return path;
 }
 
-static uint32_t parse_wrap(const char *text) {
-    uint32_t ms = 0;
-    const char *digit = text;
-    for (; *digit >= '0' && *digit <= '9' && ms <= LATEST_WRAP_MS; digit++) {
-        ms = ms * 10 + (*digit - '0');
+static uint32_t number_of(char **option, const char *unit) {
+    uint32_t number = 0;
+    const char *text = value_of(option), *digit = text;
+    for (; *digit >= '0' && *digit <= '9' && number <= LARGEST_NUMBER; digit++) {
+        number = number * 10 + (*digit - '0');
     }
-    if (digit == text || *digit || ms > LATEST_WRAP_MS) {
-        fail("--ticks-wrap-in takes 0 to %d milliseconds, not '%s'", LATEST_WRAP_MS, text);
+    if (digit == text || *digit || number > LARGEST_NUMBER) {
+        fail("%s takes 0 to %d %s, not '%s'", option[0], LARGEST_NUMBER, unit, text);
     }
-    return ms;
+    return number;
 }
 
 static bool is_on(char **option) {
@@ -72,8 +73,10 @@ void options_parse(options_t *options, char **words) {
             options->radio_off = !is_on(words);
         } else if (!strcmp(*words, "--ctrl-c")) {
             options->ctrl_c = is_on(words);
+        } else if (!strcmp(*words, "--cut-at-write")) {
+            options->cut_at_write = number_of(words, "writes");
         } else if (!strcmp(*words, "--ticks-wrap-in")) {
-            options->ticks_wrap_in_ms = parse_wrap(value_of(words));
+            options->ticks_wrap_in_ms = number_of(words, "milliseconds");
         } else if (!strcmp(*words, "--help") || !strcmp(*words, "-h")) {
             mp_hal_stdout_tx_str(help);
             console_exit(0);

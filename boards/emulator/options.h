@@ -14,6 +14,7 @@ typedef struct {
     } puts[MOST_PUTS];
     size_t put_count;
     uint32_t ticks_wrap_in_ms;
+    uint32_t cut_at_write; // 0 is never
     bool radio_off;
     bool ctrl_c;
     const char *code;

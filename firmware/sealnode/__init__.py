@@ -20,9 +20,23 @@ class Stop(Exception):
 
 def connect() -> "App":
     """The node, for a main.py of your own. Declare its values, and then call `run` or `step`."""
-    from sealnode.app.loading import connected
+    import sys
 
-    return connected()
+    from sealnode.settings import chosen, go_back
+
+    # It may choose an update's code, so it comes before the other imports.
+    settings = None if "sealnode.app.loading" in sys.modules else chosen()
+    try:
+        if settings:
+            from sealnode.suite import load
+
+            load(settings)
+        from sealnode.app.loading import connected
+
+        return connected(settings)
+    except Exception as error:
+        go_back(settings, error)
+        raise
 
 
 def const(value: "T") -> "T":

@@ -11,7 +11,7 @@ if False:
 # left of a block, so a key lasts for a million boots.
 _BLOCK = const(4096)
 # ENOSPC; what littlefs turns it into when it makes a file (ENAMETOOLONG); and Linux's EDQUOT.
-_FULL = const((28, 36, 122))
+FULL = const((28, 36, 122))
 
 
 def file_name(generation: int) -> str:
@@ -59,7 +59,7 @@ class Counters:
         try:
             self._board.save(self._file, encode(self.boot, reserved))
         except OSError as error:
-            if error.errno in _FULL:
+            if error.errno in FULL:
                 raise when_full("the node's filesystem is full: delete some files from it")
             raise
         self._reserved = reserved

@@ -45,6 +45,9 @@ class Sampler:
                 self._due_ms = now_ms + (self.interval_ms or (1000 if self.fault else 0))
         return self._due_ms - now_ms
 
+    def postpone(self, until_ms: int) -> None:
+        self._due_ms = max(self._due_ms, until_ms)
+
     def identify(self) -> None:
         """Sets `sensor` without taking a reading."""
         try:

@@ -2,6 +2,7 @@
 
 import binascii
 import json
+import os
 
 from sealnode import Stop
 
@@ -17,9 +18,26 @@ _NEEDED = (
 )
 
 
-def load() -> "Settings":
+def chosen() -> "Settings":
+    """Those of node.json, or of an update that is to be tried."""
     try:
-        with open(FILE, "rb") as file:
+        os.stat("updates")
+    except OSError:
+        return load()
+    from sealnode.update.trial import choose
+
+    return choose()
+
+
+def go_back(settings: "Settings | None", error: BaseException) -> None:
+    """Does not return if an update is on trial."""
+    for trial in settings.get("trial", ()) if settings else ():
+        trial.fail("%s: %s" % (type(error).__name__, error))
+
+
+def load(path: str = FILE) -> "Settings":
+    try:
+        with open(path, "rb") as file:
             settings: Settings = json.load(file)
         if settings["format"] != 1:
             raise Stop("node.json is from a newer Sealmote: flash the node again")

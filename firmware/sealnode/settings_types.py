@@ -3,7 +3,7 @@
 No board has this file: the node imports it only under `if False:`.
 """
 
-from typing import Generic, NotRequired, TypedDict, TypeVar
+from typing import Any, Generic, NotRequired, TypedDict, TypeVar
 
 Secret = TypeVar("Secret", str, bytes)
 
@@ -57,6 +57,17 @@ class _Fields(WifiCredentials, Generic[Secret]):
     no_bme280: NotRequired[bool]
     humidity_follows_offset: NotRequired[bool]
 
+    mark: NotRequired[str]  # in hex: what the home calls these settings and their code
+    updates: NotRequired[str]  # "settings" or "none", for a node that refuses more
+    ways: NotRequired[list[dict[str, Any]]]  # other networks and servers, by the keys they change
+    way_ms: NotRequired[int]  # how long each is tried
+
+    # Only the file that an update made has these.
+    update: NotRequired[str]  # its id, in hex
+    trial_ms: NotRequired[int]
+    new_code: NotRequired[bool]  # whether it brought any
+    folders: NotRequired[dict[str, str]]  # of each package that came over the air
+
     prefix: str
     http_host: str
     http_port: int
@@ -88,6 +99,9 @@ class _Fields(WifiCredentials, Generic[Secret]):
     payload_bytes: NotRequired[int]
     patience_ms: NotRequired[int]
     topic: NotRequired[str]
+    # A start sets these. They are lists, so that emptying one reaches every copy of the settings.
+    trial: NotRequired[list[Any]]  # the Trial, until the update is kept
+    went_back: NotRequired[list[bool]]  # until the observer has been told
 
 
 NodeFile = _Fields[str]  # as the host writes it, with the secrets in hex

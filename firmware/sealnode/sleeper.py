@@ -40,6 +40,10 @@ class Sleeper(Node):
         self._woke_ms = board.now_ms()
         settings = settings.copy()
         settings["backlog"] = min(settings["backlog"], _READINGS)
+        if settings.get("trial"):  # it has only this wake
+            settings["awake_limit_ms"] = settings["trial_ms"]
+        if "ways" in settings:  # where RAM outlives a sleep, the last wake may have moved on
+            settings.update(settings["ways"][0])  # type: ignore[typeddict-item]
         fields = struct.unpack_from(_STATE, state) if state else None
         resumed = fields[:3] if fields else None
         super().__init__(settings, board, "" if fields else started, resumed, app)
@@ -49,6 +53,7 @@ class Sleeper(Node):
             self._backlog.restore(first, dropped, state[_STATE_BYTES:], self._woke_ms)
             self._reported_sensor = _SENSORS[sensor]
             self._sender.exchange_times = times if times[0] else b""
+        self._find_chores()
 
     def run(self) -> None:
         sender, sampler = self._sender, self.sampler
@@ -68,6 +73,8 @@ class Sleeper(Node):
             pass
         finally:
             self._link.close()
+        for chore in self.chores:
+            chore.close()
         sampler.finished = last
         if records.ABOUT not in sender.notices:
             self._reported_sensor = sampler.sensor

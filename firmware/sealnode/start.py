@@ -8,7 +8,7 @@ import json
 import sys
 
 from sealnode import Stop, const, suite
-from sealnode.settings import load
+from sealnode import settings as node_json
 
 if False:
     from typing import Any
@@ -22,6 +22,10 @@ _CRASH_PAUSE_MS = const(10_000)
 
 
 def find_board(settings: "Settings") -> "Board":
+    if "ways" in settings:
+        from sealnode.roaming import resume
+
+        resume(settings)
     if sys.implementation.name == "cpython":
         from sealnode.boards.cpython import CPythonBoard
 
@@ -89,14 +93,14 @@ def supervise(settings: "Settings", board: "Board", app: "App | None" = None) ->
         try:
             if summary := run_boot(settings, board, app):
                 return summary
-        except Stop:
-            raise
-        except ImportError as error:  # as when node.json was edited to need what the board lacks
-            raise Stop("%s: flash the node again" % error)
         except Exception as error:
-            if "count" in settings or "duration_ms" in settings or "replay" in settings:
-                raise
             gc.collect()
+            node_json.go_back(settings, error)
+            if isinstance(error, ImportError):  # as when node.json needs what the board lacks
+                raise Stop("%s: flash the node again" % error)
+            is_limited = "count" in settings or "duration_ms" in settings or "replay" in settings
+            if is_limited or isinstance(error, Stop):
+                raise
             _restart(settings, board, "crash: %s: %s" % (type(error).__name__, error))
 
 
@@ -123,11 +127,19 @@ def __getattr__(name: str) -> "Any":
     return Node
 
 
-def main() -> None:
-    settings = board = None
+def main(settings: "Settings | None" = None) -> None:
+    """The code that came by cable gives `settings` to the code that an update brought."""
+    board = None
     try:
         try:
-            settings = load()
+            if not settings:
+                settings = node_json.chosen()
+                if __name__ not in sys.modules:
+                    from sealnode.start import main as updated
+
+                    updated(settings)
+                    node_json.go_back(settings, Stop("its code has ended"))
+                    return
             suite.load(settings)
             board = find_board(settings)
             if "app" in settings or "no_bme280" in settings:
@@ -136,13 +148,18 @@ def main() -> None:
                 run(settings, board)
             else:
                 print(json.dumps(supervise(settings, board)))
+            node_json.go_back(settings, Stop("its program has ended"))
         finally:
             if board:
                 board.release()
     except KeyboardInterrupt:
         pass
+    except SystemExit as ending:
+        node_json.go_back(settings, ending)
+        raise
     except Exception as error:
         gc.collect()
+        node_json.go_back(settings, error)
         # Said here, since a node that is out of memory may fail to import any more.
         kind = "" if isinstance(error, Stop) else type(error).__name__ + ": "
         print("stopped: %s%s" % (kind, error))
@@ -153,7 +170,7 @@ def main() -> None:
 
 def probe() -> None:
     """Prints which sensor answers, for `sealmote flash`."""
-    settings = load()
+    settings = node_json.load()
     if "no_bme280" in settings:
         print('{"sensor": "none"}')
         return

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sealmote.nodes.provisioning import node_file
+from sealmote.home.provisioning import node_file
 
 MAIN = """
 from sealnode import start, stopping

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import typing
 
-from sealmote.nodes.provisioning import node_file
+from sealmote.home.provisioning import node_file
 from sealnode import settings
 from sealnode.settings_types import NodeFile, RunChanges
 from support import ROOT

@@ -1,9 +1,13 @@
 """A board for the real node to run on: its flash, its clocks, its sensor and its link."""
 
+import shutil
+import tempfile
 from collections import deque
+from pathlib import Path
 
 from sealnode import Stop, start
 from sealnode.boards.base import BaseBoard
+from sealnode.settings import chosen, go_back, load
 
 from .timeline import SECOND, Processor
 
@@ -13,10 +17,10 @@ _TICKS = 2**30
 class Board(BaseBoard):
     runtime = "host"
 
-    def __init__(self, world, settings, files, has_randomness):
+    def __init__(self, world, name, files, has_randomness):
         self._world, self._timeline = world, world.timeline
-        self.settings, self.files = settings, files
-        self.name = settings["name"]
+        self.name, self._folder = name, Path(tempfile.mkdtemp(dir=world.folder))
+        self.files = files
         self.has_randomness = has_randomness
         self.has_stopped = self.is_joined = self.loses_power_after_an_order = False
         self.sender = self._processor = None
@@ -24,9 +28,27 @@ class Board(BaseBoard):
         self._first_tick = world.chance.choice([0, 0, _TICKS - 20 * SECOND])
         self._inbox = deque(maxlen=8)
 
+    @property
+    def files(self):
+        """Its flash is a folder, which is the current one while its code runs."""
+        paths = filter(Path.is_file, self._folder.rglob("*"))
+        return {path.relative_to(self._folder): path.read_bytes() for path in paths}
+
+    @files.setter
+    def files(self, files):
+        shutil.rmtree(self._folder)
+        self._folder.mkdir()
+        for name, content in files.items():
+            (self._folder / name).parent.mkdir(exist_ok=True)
+            (self._folder / name).write_bytes(content)
+
+    @property
+    def settings(self):
+        return load(self._folder / "node.json")
+
     def switch_on(self):
         if not self._processor:
-            self._processor = Processor(self._timeline, self._run)
+            self._processor = Processor(self._timeline, self._run, self._folder)
 
     def switch_off(self):
         if self._processor:
@@ -39,12 +61,22 @@ class Board(BaseBoard):
             self._processor.interrupt()
 
     def _run(self):
-        self._began = self._timeline.now
+        while not self.has_stopped:
+            self._began = self._timeline.now
+            try:
+                self._run_until_reset(chosen())
+            except SystemExit:
+                self._rtc_memory = b""
+                self.close()
+
+    def _run_until_reset(self, settings):
+        self._world.updates.note_start(self, settings)
         try:
             while True:
-                app = self._world.porch.app(self)
-                start.run_boot(app._settings if app else self.settings, self, app)
-        except Stop:
+                app = self._world.porch.app(self, settings)
+                start.run_boot(app._settings if app else settings, self, app)
+        except Stop as error:
+            go_back(settings, error)
             self.has_stopped = True
 
     # What the node asks of a board
@@ -68,10 +100,10 @@ class Board(BaseBoard):
     ready = None  # an app's node would dial with it
 
     def load(self, name):
-        return self.files[name]
+        return (self._folder / name).read_bytes()
 
     def save(self, name, content):
-        self.files[name] = content
+        (self._folder / name).write_bytes(content)
 
     def about(self):
         return {}
@@ -88,11 +120,15 @@ class Board(BaseBoard):
 
     server = "nowhere:0"
 
+    def dialling(self, settings):
+        self._address = settings["mqtt_host"]
+        return self
+
     def open(self):
         if self.is_joined:
             return False
         self._processor.wait(self._world.chance.uniform(0.05, 1) * SECOND)
-        if self._world.network.is_down:
+        if self._world.network.is_down or self._address != "127.0.0.1":
             raise OSError("the network is down")
         self.is_joined = True
         return True

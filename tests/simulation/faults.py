@@ -40,6 +40,14 @@ def order_held_back(world):
         board.loses_power_after_an_order = True
 
 
+def update_given(world):
+    world.updates.give(world.any_board().name, new_key=world.chance.random() < 0.3)
+
+
+def wrong_update_given(world):
+    world.updates.give(world.any_board().name, is_wrong=True, new_key=world.chance.random() < 0.3)
+
+
 def prompts_forged(world):
     for _ in range(20):
         world.network.down(world.any_board().name, PROMPT)
@@ -53,21 +61,21 @@ def power_cut(world):
 
 def board_imaged(world):
     board = world.any_board()
-    world.images.append((board, board.settings, dict(board.files)))
+    world.images.append((board, board.files))
 
 
 def board_restored(world):
-    board, settings, files = world.chance.choice(world.images)
+    board, files = world.chance.choice(world.images)
     if board in world.boards:
         board.switch_off()
-        board.settings, board.files, board.has_stopped = settings, dict(files), False
+        board.files, board.has_stopped = files, False
         world.network.answers_from_memory = True
         board.switch_on()
 
 
 def board_cloned(world):
-    original, settings, files = world.chance.choice(world.images)
-    clone = Board(world, settings, dict(files), original.has_randomness)
+    original, files = world.chance.choice(world.images)
+    clone = Board(world, original.name, files, original.has_randomness)
     world.boards.append(clone)
     clone.switch_on()
     return lambda: world.remove(clone)
@@ -153,6 +161,8 @@ FAULTS = {
     replay: 6,
     order_given: 10,
     order_held_back: 6,
+    update_given: 4,
+    wrong_update_given: 1,
     prompts_forged: 1,
     power_cut: 5,
     board_imaged: 4,

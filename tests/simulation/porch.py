@@ -20,11 +20,11 @@ class Porch:
         self._reads = []  # the node of each
         self.carried_out = Counter()
 
-    def app(self, board):
+    def app(self, board, settings):
         """Its faults are caught, so what it finds wrong goes to the timeline."""
         if board.name not in NAMES:
             return None
-        app = App(dict(board.settings), board)
+        app = App(dict(settings), board)
         app.sensor("taken", lambda: self._reads.append(board.name) or len(self._reads) - 1)
         app.number("level", lambda value: self._did(board, "level", value), 0, 10**9)
         app.button("chime", lambda: self._did(board, "chime", None))

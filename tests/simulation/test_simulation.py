@@ -9,6 +9,7 @@ from sealmote.observer import dispatch
 from sealmote.store import boots
 from sealmote.store.writer import Writer
 from sealnode.protocol import receiver, sender
+from sealnode.update import verdict
 from simulation import faults, world
 
 run = partial(world.run, faulty_s=1200, quick_s=1)
@@ -19,6 +20,7 @@ def test_every_promise_holds_through_every_fault():
     assert counts.keys() >= {fault.__name__ for fault in faults.FAULTS}
     assert counts["acknowledged"] > 3000
     assert counts["orders_carried_out"] > 20
+    assert counts["updates_tried"] > counts["updates_gone_back"] > 0
 
 
 def test_a_seed_decides_everything():
@@ -55,12 +57,16 @@ def send_a_press_again_in_any_session(patch):
 
     acknowledge = dispatch.Dispatch.acknowledge
 
-    def forgetful(self, node, delivery, layout):
+    def forgetful(self, node, delivery, *rest):
         self._sessions = Any()
         self._sessions.session = delivery.session
-        return acknowledge(self, node, delivery, layout)
+        return acknowledge(self, node, delivery, *rest)
 
     patch.setattr(dispatch.Dispatch, "acknowledge", forgetful)
+
+
+def keep_an_update_that_never_delivered(patch):
+    patch.setattr(verdict.OnTrial, "close", verdict.OnTrial._keep)
 
 
 @pytest.mark.parametrize(
@@ -71,6 +77,7 @@ def send_a_press_again_in_any_session(patch):
         (never_answer_an_old_hello, "delivery did not resume"),
         (make_keys_from_the_header_alone, "a nonce was reused"),
         (send_a_press_again_in_any_session, "a button fired twice"),
+        (keep_an_update_that_never_delivered, "cannot deliver|did not resume"),
     ],
 )
 def test_a_fix_that_is_taken_out_is_missed(monkeypatch, take_out, finding):

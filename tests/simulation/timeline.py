@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+import os
 
 from greenlet import getcurrent, greenlet
 
@@ -35,8 +36,8 @@ class Timeline(Clocks):
 class Processor:
     """Runs one board's code, which blocks as it would on a chip."""
 
-    def __init__(self, timeline, program):
-        self._timeline = timeline
+    def __init__(self, timeline, program, folder):
+        self._timeline, self._folder = timeline, os.fspath(folder)
         self._code = greenlet(program)
         self._waits = 0
         self._is_listening = False
@@ -62,4 +63,5 @@ class Processor:
     def _wake(self, wait):
         if wait == self._waits:
             self._waits, self._is_listening = wait + 1, False
+            os.chdir(self._folder)
             self._code.switch()

@@ -4,14 +4,15 @@ import os
 import random
 import tempfile
 from collections import Counter
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack, chdir, redirect_stdout
 from pathlib import Path
 from unittest import mock
 
 from sealmote.home.folder import Home
 from sealmote.home.keys import Key, KeyFile
 from sealmote.home.overview import overview
-from sealmote.nodes.provisioning import node_file
+from sealmote.home.provisioning import encode, node_file
+from sealmote.nodes import cabling
 from sealmote.store import database, orders
 from sealnode import app, counters, node
 from sealnode.app.sender import AppSender
@@ -25,9 +26,12 @@ from .ledger import Ledger
 from .network import Network
 from .porch import NAMES, Porch
 from .timeline import SECOND, Timeline
+from .updates import TARGET, Updates
 
 # A round trip carries 22 readings, so a full backlog of 512 is 9 s behind. `_check` allows 20.
 _NODES = """
+[network]
+address = "127.0.0.1"
 [nodes]
 quick = {{interval_s = {quick_s}, backlog = 512}}
 brisk = {{interval_s = {quick_s}, cipher = "aes128", transport = "http"}}
@@ -45,12 +49,13 @@ _SCRATCH = "/dev/shm" if os.path.isdir("/dev/shm") else None
 
 class World:
     def __init__(self, seed, folder, quick_s):
-        self.chance = random.Random(seed)
+        self.chance, self.folder = random.Random(seed), folder
         self.timeline, self.ledger = Timeline(), Ledger()
         self.home = Home.create(folder / "home", _NODES.format(quick_s=quick_s))
         self.backup = Home(folder / "backup")
         self.network, self.host = Network(self), Host(self)
-        self.porch = Porch(self)
+        self.porch, self.updates = Porch(self), Updates(self)
+        (self.home.folder / "porch.py").write_text("def setup(node): pass")
         self.boards, self.images = [], []
         self.struck = Counter()
         self._is_calm = False
@@ -74,8 +79,11 @@ class World:
             mock.patch("sealmote.support.clocks.time", self.timeline),
             mock.patch("sealmote.observer.roster._Sources.random", self.chance.randbytes),
             mock.patch.object(
-                node, "make_link", lambda _, board, __: getattr(board, "board", board)
+                node,
+                "make_link",
+                lambda own, board, _: getattr(board, "board", board).dialling(own),
             ),
+            mock.patch("secrets.token_bytes", self.chance.randbytes),
             mock.patch.object(node, "Sender", sender),
             mock.patch.object(app, "AppSender", app_sender),
             mock.patch.object(Sampler, "_find", sensor),
@@ -93,9 +101,15 @@ class World:
         key = Key(home.unused_key(name).generation, self.chance.randbytes(32), "board")
         KeyFile(key.generation, (key,)).save(home.key_path(name))
         board.switch_off()
-        secrets = {"key": key.secret, "seed": self.chance.randbytes(32)}
-        board.settings, board.has_stopped = node_file(home, name, key) | secrets, False
-        board.files = {counters.file_name(key.generation): counters.encode(0, reserved)}
+        mark, manifest = cabling.describe(home, name, key, TARGET)
+        cabling.note(home, name, mark, manifest)
+        board.has_stopped, board.files = (
+            False,
+            {
+                "node.json": encode(node_file(home, name, key) | {"mark": mark}),
+                counters.file_name(key.generation): counters.encode(0, reserved),
+            },
+        )
         board.switch_on()
 
     def flash_the_refused(self):
@@ -112,10 +126,10 @@ class World:
 
     def live(self, faulty_s):
         for name in self.home.settings().nodes:
-            board = Board(self, {"name": name}, {}, has_randomness=self.chance.random() < 0.5)
+            board = Board(self, name, {}, has_randomness=self.chance.random() < 0.5)
             self.boards.append(board)
             self.flash(board)
-            self.images.append((board, board.settings, dict(board.files)))
+            self.images.append((board, board.files))
         self._originals = list(self.boards)
         self.host.start()
         self.host.idle()
@@ -176,7 +190,11 @@ class World:
         assert states == ["done"] * len(NAMES), "orders did not resume"
         self.struck["orders_carried_out"] = self.porch.carried_out.total()
         counts = {"taken": len(ledger.takers), "acknowledged": len(ledger.acknowledged)}
-        return self.struck + Counter(counts, frames=ledger.frames, stored=len(stored))
+        return (
+            self.struck
+            + self.updates.counts
+            + Counter(counts, frames=ledger.frames, stored=len(stored))
+        )
 
 
 def run(seed, faulty_s, quick_s):
@@ -184,7 +202,7 @@ def run(seed, faulty_s, quick_s):
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(dir=_SCRATCH))
         world = World(seed, Path(folder), quick_s)
-        for manager in redirect_stdout(None), *world.stand_ins():
+        for manager in chdir(folder), redirect_stdout(None), *world.stand_ins():
             stack.enter_context(manager)
         stack.callback(world.end)
         return world.live(faulty_s)

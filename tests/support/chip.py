@@ -1,6 +1,6 @@
 """The real node on a scripted board, wired straight to a real observer."""
 
-from sealmote.nodes.provisioning import node_file
+from sealmote.home.provisioning import node_file
 from sealnode import node
 from sealnode.boards.base import BaseBoard
 from sealnode.protocol import frames

@@ -1,6 +1,6 @@
 """A node with an app, whose frames the test carries to a real observer."""
 
-from sealmote.nodes.provisioning import node_file
+from sealmote.home.provisioning import node_file
 from sealnode.app import App
 from sealnode.boards.base import BaseBoard
 from sealnode.counters import Counters

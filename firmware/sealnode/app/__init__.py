@@ -34,6 +34,8 @@ _INITIAL = const(10)
 class App:
     """Only the methods without an underscore are for apps. The rest are for this package."""
 
+    _is_guarded = True
+
     def __init__(self, settings: "Settings", board: "Board") -> None:
         self._settings, self._board = settings, board
         self._faults = Faults(settings, board)
@@ -110,10 +112,13 @@ class App:
                 raise Stop("a node with deep_sleep cannot step; call run()")
             from sealnode.node import Node
 
-            self._board.release()  # the watchdog would outlive a program that is interrupted
             self._longest_wait_ms = 0
             started, _ = start.why_started(self._settings, self._board)
             node = self._stepped = Node(self._settings, self._board, started, None, self)
+        # The watchdog would outlive a program that is interrupted. Only a trial needs it.
+        if self._is_guarded and not self._settings.get("trial"):
+            self._is_guarded = False
+            self._board.release()
         if node.sampler.finished:
             self.run()
         node.step()

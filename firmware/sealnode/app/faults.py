@@ -21,6 +21,11 @@ _LINE_LETTERS = const(160)
 _TEXT_BYTES = const(255)
 
 
+def folder_of(settings: "Settings") -> str:
+    """The app's, on the node."""
+    return "%s/%s" % (settings.get("folders", {}).get(PACKAGE[:-1], "lib"), PACKAGE[:-1])
+
+
 class Faults:
     def __init__(self, settings: "Settings", board: "Board") -> None:
         self._settings, self._board = settings, board
@@ -31,7 +36,8 @@ class Faults:
         self._before: bytes | None = None  # the RTC's memory, while a function is being called
         if (left := board.read_rtc_memory()).startswith(_MARK):
             board.write_rtc_memory(b"")
-            if board.reset_cause() == "watchdog":
+            # After an update has gone back, the function that blocked was another app's.
+            if board.reset_cause() == "watchdog" and "went_back" not in settings:
                 self._blocked(left[len(_MARK) :].decode(), "until the watchdog restarted the board")
 
     def call(self, name: str, function: "Callable[[], Any]", slow_ms: int = _SLOW_MS) -> "Any":
@@ -51,6 +57,8 @@ class Faults:
             self._blocked(name, "and was interrupted", error)
         except Exception as error:
             self.note(name, "%s: %s" % (type(error).__name__, error), error)
+            if name == "setup" or isinstance(error, MemoryError):
+                self._end_trial(name)
         finally:
             if is_outermost:
                 self.leave()
@@ -113,6 +121,13 @@ class Faults:
         self._standing.pop(name, None)
         self.note(name, "it blocked " + ending, error)
         self._standing[name][2] = self._board.now_ms() + _RESTING_MS
+        self._end_trial(name)
+
+    def _end_trial(self, name: str) -> None:
+        """A fault that the node had before must not keep new settings from it."""
+        for trial in self._settings.get("trial", ()):
+            if self._settings["new_code"]:
+                trial.fail(self._standing[name][0].decode())
 
     def _add(self, name: str, cause: str, place: str, until_ms: "int | None") -> None:
         line = ("%s: %s: %s" % (place, name, cause)).replace("\n", " ")[:_LINE_LETTERS]

@@ -3,10 +3,10 @@
 import gc
 import sys
 
-from sealnode import const, start, suite
+from sealnode import const, start
 from sealnode.app import App
-from sealnode.app.faults import PACKAGE
-from sealnode.settings import load
+from sealnode.app.faults import PACKAGE, folder_of
+from sealnode.settings import chosen
 
 if False:
     from sealnode.boards import Board
@@ -19,14 +19,14 @@ _app: "App | None" = None
 def run(settings: "Settings", board: "Board") -> None:
     try:
         _make(settings, board).run()
-    except SystemExit:  # at a run's limit
-        pass
+    except SystemExit as ending:
+        if ending.args:  # with none, it is a run's limit
+            raise
 
 
-def connected() -> App:
+def connected(settings: "Settings | None" = None) -> App:
     if not _app:
-        settings = load()
-        suite.load(settings)
+        settings = settings or chosen()
         return _make(settings, start.find_board(settings))
     _app._faults.leave()  # the app's file is itself the program, so its import will never end
     return _app
@@ -41,7 +41,7 @@ def _make(settings: "Settings", board: "Board") -> App:
             setup(app)
 
     if "app" in settings:
-        sys.path += ["lib", "lib/" + PACKAGE[:-1]]  # the second, for the drivers in its folder
+        sys.path += ["lib", folder_of(settings)]  # the second, for the drivers in it
         gc.collect()
         app._faults.call("setup", set_up, _NEVER_SLOW)
         gc.collect()

@@ -2,7 +2,7 @@
 
 import sys
 
-from sealnode.app.faults import PACKAGE
+from sealnode.app.faults import PACKAGE, folder_of
 
 if False:
     from sealnode.settings_types import Settings
@@ -20,7 +20,7 @@ def of_error(settings: "Settings", error: "BaseException | None") -> "str | None
 
 def of_name(settings: "Settings", name: str, last: bool = False) -> str:
     """The line that has that name in quotes. MicroPython can't tell a function its caller."""
-    path = "lib/%s__init__.py" % PACKAGE if "app" in settings else "main.py"
+    path = folder_of(settings) + "/__init__.py" if "app" in settings else "main.py"
     sought, found = ("def setup" if name == "setup" else '"%s"' % name).encode(), ""
     try:
         with open(path, "rb") as file:

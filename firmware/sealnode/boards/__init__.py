@@ -19,6 +19,9 @@ if False:
         def configure(self, settings: "Settings") -> None:
             """Sets the CPU clock and Wi-Fi power saving. ValueError for a clock that it lacks."""
 
+        def join(self, settings: "Settings") -> None:
+            """Moves to the Wi-Fi network that they name, if that is another."""
+
         def read_rtc_memory(self) -> bytes:
             """What `write_rtc_memory` was last given, unless the power has been off."""
 

@@ -20,6 +20,9 @@ class BaseBoard:
         if settings["cpu_mhz"]:
             raise ValueError("this node cannot set its CPU clock")
 
+    def join(self, settings: "Settings") -> None:
+        pass
+
     def read_rtc_memory(self) -> bytes:
         return self._rtc_memory
 

@@ -60,6 +60,10 @@ class EspBoard(MicroPythonBoard):
         self._power_saving: bool = settings["wifi_power_saving"]
         self._port.save_power(self._power_saving)
 
+    def join(self, settings: "Settings") -> None:
+        if self._port.choose_network(settings):
+            self._wifi = Wifi(settings.get("wifi_ssid"), self._port.join, False)
+
     def service(self) -> None:
         self._port.feed()
         self._wifi.service(self.now_ms())

@@ -23,10 +23,17 @@ _PEEK = getattr(socket, "MSG_PEEK", 0)  # which MicroPython 1.25 lacks
 class Port:
     longest_sleep_ms = 0x3FFFFFFF
     credentials_held = False  # what a soft reset leaves in the driver may be another program's
+    _credentials: tuple[str | None, ...] = ()
 
     def __init__(self, settings: "Settings", _: object) -> None:
-        self._credentials = settings.get("wifi_ssid"), settings.get("wifi_password") or ""
+        self.choose_network(settings)
         self._watchdog = machine.WDT(timeout=_WATCHDOG_MS)
+
+    def choose_network(self, settings: "Settings") -> bool:
+        """Returns whether it is another."""
+        before = self._credentials
+        self._credentials = settings.get("wifi_ssid"), settings.get("wifi_password") or ""
+        return self._credentials != before
 
     def join(self, station: network.WLAN) -> None:
         station.connect(*self._credentials)

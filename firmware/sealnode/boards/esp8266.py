@@ -34,20 +34,27 @@ class Port:
     """
 
     longest_sleep_ms = 4_294_967  # the port counts deep sleep in 32 bits of microseconds
+    _credentials: tuple[str | None, ...] = ()
 
     def __init__(self, settings: "Settings", board: "MicroPythonBoard") -> None:
         self._board = board
-        self._credentials = settings.get("wifi_ssid"), settings.get("wifi_password") or ""
-        # The seed is new at each flashing, which thus also mends what another program stored.
-        self._digest = hmac_sha256(settings["seed"], repr(self._credentials).encode())
-        try:
-            self.credentials_held = board.load(_DIGEST_FILE) == self._digest
-        except OSError:
-            self.credentials_held = False
+        self.choose_network(settings)
         self._unfed_checks = 0
         self._waker = machine.Timer(-1)
         self._checker = machine.Timer(-1)
         self._checker.init(mode=machine.Timer.PERIODIC, period=_CHECK_MS, callback=self._check)
+
+    def choose_network(self, settings: "Settings") -> bool:
+        """Returns whether it is another."""
+        before = self._credentials
+        self._credentials = settings.get("wifi_ssid"), settings.get("wifi_password") or ""
+        # The seed is new at each flashing, which thus also mends what another program stored.
+        self._digest = hmac_sha256(settings["seed"], repr(self._credentials).encode())
+        try:
+            self.credentials_held = self._board.load(_DIGEST_FILE) == self._digest
+        except OSError:
+            self.credentials_held = False
+        return self._credentials != before
 
     def join(self, station: "WLAN") -> None:
         """The SDK writes credentials to flash each time that it is given them, so it gets them

@@ -33,7 +33,10 @@ HEALTH = const(0x15)
 HEALTH_FIELDS = ">IIHIb"  # taken, dropped, held, free heap bytes, signal dBm
 # An ESP32 adds the system's free bytes, as ">I".
 STARTED = const(0x16)  # why this boot began, as text
+INSTALLED = const(0x1C)  # 1 while it is on trial, then the mark that the home gave what it runs
+PROGRESS = const(0x1D)  # of an update, like UPDATE below. Their fields are in sealnode.update
 # In ACK
+UPDATE = const(0x23)
 STORED = const(0x20)
 STORED_FIELDS = ">IB"  # first sequence number, count
 CELL = const(0x21)  # only to a lab node, and only when sealed; an id of 0 ends the present one

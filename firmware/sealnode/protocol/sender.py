@@ -69,6 +69,7 @@ class Sender:
         self._deliveries = 1 if ephemeral else _SESSION_FRAMES
 
         self.cell: bytes | None = None  # the last that an ACK brought
+        self.answer: bytes | None = None  # set by each ACK: its UPDATE record, or empty
         self.about = b""
         self.notices: dict[int, bytes] = {}  # by record type
 
@@ -237,6 +238,7 @@ class Sender:
             self._delivered += 1
         if self._sealed:
             self.cell = found.get(records.CELL) or self.cell
+            self.answer = found.get(records.UPDATE, b"")
         self._acknowledged = counter
         self._unanswered = 0
         if counter == self._counter:  # otherwise it is late, and a newer frame is still in flight

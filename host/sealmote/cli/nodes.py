@@ -15,13 +15,16 @@ from ..nodes import exporting, launch
 from ..store.key_states import WARNINGS
 from ..support.errors import UserError
 from ..support.logs import start_logging
-from . import tables
+from . import tables, updates
 from .options import HERE, HomeOption, JsonOption, argument, choice, option, seconds, switch
 from .output import console, home_flag, print_json, print_result
 
 app = typer.Typer(
-    help="Enrol, list, set, revoke, remove, export and run nodes.", rich_markup_mode=None
+    help="Enrol, list, set, update, rename, revoke, remove, export and run nodes.",
+    rich_markup_mode=None,
 )
+app.command()(updates.update)
+app.command()(updates.rename)
 Name = Annotated[str, argument("NAME", "The node's name.")]
 
 
@@ -86,6 +89,8 @@ def list_nodes(home: HomeOption = HERE, as_json: JsonOption = False) -> None:
         console.print(tables.readings(found["nodes"], with_suite=console.width >= 100))
     else:
         print(f"No nodes yet. Next: sealmote node add NAME{home_flag(home)}")
+    if current := [n["node"] for n in found["nodes"] if n["update"]["state"] == "current"]:
+        print(f"Current: {', '.join(current)}")
     for line in (*tables.declared(found["nodes"]), *tables.memory(found["nodes"])):
         print(line)
     for node in found["nodes"]:
@@ -96,8 +101,10 @@ def list_nodes(home: HomeOption = HERE, as_json: JsonOption = False) -> None:
         for key, wanted in node["wanted"].items():
             print(
                 f"{node['node']} runs with {key} {node[key]}, and sealmote.toml says {wanted};"
-                " flash or run it again"
+                f" run `sealmote node update {node['node']}`"
             )
+        if node["update"]["state"] not in (None, "current"):
+            print(f"{node['node']}: {node['update']['words']}")
         if node["counters"]:
             print(f"{node['node']}: {WARNINGS[node['counters']]}")
     for node in [*found["nodes"], {"node": "strangers", "rejected": found["rejected"]}]:

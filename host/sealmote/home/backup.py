@@ -18,6 +18,7 @@ def back_up(home: Home, destination: Path) -> list[str]:
     """The folder appears whole or not at all. Returns the files in it.
 
     nodes/ is left out on purpose: counters that went back in time would repeat under their key.
+    So is keys/updates/: an old update must not go out again after a restore.
     """
     if home.owns(destination):
         raise UserError(f"{destination} is one of the home's own folders; choose another")
@@ -73,7 +74,8 @@ def _is_within(name: str) -> bool:
 
 def _copy_settings(home: Home, draft: Home) -> None:
     settings = home.settings()
-    names = [".gitignore", "keys/home-assistant.id", "secrets.toml", home.settings_file.name]
+    names = [".gitignore", "keys/home-assistant.id", "keys/renames.list", "secrets.toml"]
+    names.append(home.settings_file.name)
     for section in (settings.broker, settings.home_assistant):
         if section and section.ca_file and _is_within(section.ca_file):
             names.insert(0, section.ca_file)

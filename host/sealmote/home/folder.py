@@ -15,7 +15,9 @@ from ..support import checked_toml
 from ..support.errors import UserError
 from ..support.files import locked, make_folder, write_private
 from .keys import Key, KeyFile
+from .renames import Renames
 from .settings import NodeSettings, Secrets, ServeSettings, Settings, checked_node_name
+from .update_queue import UpdateQueue
 
 _NEW_SETTINGS = Path(__file__).with_name("new_settings.toml").read_text()
 _PRIVATE = ("keys", "nodes", "run", "secrets.toml", "store.sqlite*", "power.sqlite*")
@@ -28,6 +30,8 @@ class Home:
         self.settings_file = folder / "sealmote.toml"
         self.secrets_file = folder / "secrets.toml"
         self.keys_folder = folder / "keys"
+        self.renames_file = self.keys_folder / "renames.list"
+        self.updates = UpdateQueue(self.keys_folder)
         self.store_file = folder / "store.sqlite"
         self.power_file = folder / "power.sqlite"
         self._run_folder = folder / "run"
@@ -114,6 +118,8 @@ class Home:
             listed = name in self.settings().nodes
             if key_file.keys and listed:
                 raise UserError(f"{name} is enrolled already; to change it, edit sealmote.toml")
+            if now := Renames.load(self.renames_file).aliases().get(name):
+                raise UserError(f"{now} may still call itself {name}; update or flash it first")
             text = checked_toml.updated(self.settings_file, "nodes", name, choices)
             node = checked_toml.check(Settings, tomllib.loads(text), "options").nodes[name]
             write_private(self.settings_file, text)
@@ -128,6 +134,8 @@ class Home:
             if not self.key_path(name).exists():
                 self.node(name)
             KeyFile(self.key_file(name).generation).save(self.key_path(name))
+            self.updates.forget(name)
+            self.settle_name(name)
         with database.reading(self.store_file) as db:
             has_orders = any(order.is_open for order in orders.latest(db, name))
         if has_orders:
@@ -146,6 +154,22 @@ class Home:
             if self.node_folder(name).exists():
                 shutil.rmtree(self.node_folder(name))
 
+    def settle_name(self, name: str) -> None:
+        """It no longer calls by an earlier one. The caller holds the lock for editing."""
+        renames = Renames.load(self.renames_file)
+        if (settled := renames.settled(name)) != renames:
+            settled.save(self.renames_file)
+
+    def is_served(self) -> bool:
+        try:
+            with self.locked("observer", ""):
+                return False
+        except UserError:
+            return True
+
+    def lock_file(self, purpose: str) -> Path:
+        return self._run_folder / f"{purpose}.lock"
+
     def serving(self) -> ServeSettings:
         """Where `serve` listens now, which its options may have changed, or else where it would."""
         try:
@@ -162,9 +186,9 @@ class Home:
         finally:
             self._serving_file.unlink(missing_ok=True)
 
-    def editing(self) -> AbstractContextManager[object]:
+    def editing(self, wait_s: float = _EDIT_WAIT_S) -> AbstractContextManager[object]:
         busy = f"another command is changing {self.folder}; try again when it has finished"
-        return self.locked("edit", busy, _EDIT_WAIT_S)
+        return self.locked("edit", busy, wait_s)
 
     def locked(self, purpose: str, busy: str, wait_s: float = 0) -> AbstractContextManager[object]:
-        return locked(self._run_folder / f"{purpose}.lock", busy, wait_s)
+        return locked(self.lock_file(purpose), busy, wait_s)

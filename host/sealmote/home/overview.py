@@ -10,6 +10,7 @@ from . import silence
 from .derived import derive
 from .folder import Home
 from .settings import NodeSettings
+from .update_state import Standing, read_once, standing
 from .watcher import HomeWatcher
 
 
@@ -48,13 +49,14 @@ class Overview:
     """Reads one home again and again. `nodes` are those that its settings list, in order."""
 
     def __init__(self, home: Home) -> None:
-        self._home = home
+        self._home = self._as_read = home
         self.watcher = HomeWatcher(home)
         self.statuses: dict[str, NodeStatus] = {}
         self.nodes: dict[str, NodeView] = {}
 
     def read(self, db: sqlite3.Connection) -> dict[str, NodeView]:
         self.watcher.read()
+        self._as_read = read_once(self._home, self.watcher.settings.value)
         self.statuses, self.nodes = node_statuses(db), {}
         for name, settings in sorted(self.watcher.settings.value.nodes.items()):
             status = self.statuses.get(name) or NodeStatus()
@@ -66,12 +68,20 @@ class Overview:
             )
         return self.nodes
 
+    def update(self, db: sqlite3.Connection, name: str) -> dict[str, Any]:
+        if (node := self.nodes[name]).key_state != "enrolled":
+            return Standing().shown()
+        return standing(self._as_read, db, name, node.status).shown()
+
 
 def overview(home: Home) -> dict[str, Any]:
     """`rejected` counts, by cause, the frames that belong to no listed node."""
     found = Overview(home)
     with database.reading(home.store_file) as db:
-        nodes = [_listed(db, name, node) for name, node in found.read(db).items()]
+        nodes = [
+            _listed(db, name, node) | {"update": found.update(db, name)}
+            for name, node in found.read(db).items()
+        ]
     return {"nodes": nodes, "rejected": found.statuses.get("", NodeStatus()).rejected}
 
 

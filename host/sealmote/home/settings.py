@@ -62,6 +62,14 @@ class Profile(Choice):
     PLAIN = "plain"
 
 
+class Updates(Choice):
+    """What a node takes over the air."""
+
+    ALL = "all"
+    SETTINGS = "settings"
+    NONE = "none"
+
+
 class Part(Choice):
     GATEWAY = "gateway"
     OBSERVER = "observer"
@@ -188,6 +196,8 @@ class NodeSettings(Section):
     pins: Pins = Pins()
     i2c_device: int = Field(1, ge=0, le=255)
     i2c_address: Annotated[int, BeforeValidator(_i2c_address)] | None = None
+    updates: Updates = Updates.ALL
+    trial_s: float = Field(60, ge=1, le=3600)
 
     @model_validator(mode="after")
     def _is_allowed(self) -> Self:
@@ -262,6 +272,8 @@ class NetworkSettings(Section):
 
     wifi_ssid: str | None = Field(default=None, min_length=1, max_length=32)
     address: Host | None = None
+    next_wifi_ssid: str | None = Field(default=None, min_length=1, max_length=32)
+    next_address: Host | None = None
 
 
 class ClassicSettings(Section):
@@ -312,6 +324,7 @@ class Settings(Section):
 class Secrets(Section):
     format: Literal[1] = 1
     wifi_password: SecretStr | None = None
+    next_wifi_password: SecretStr | None = None
     broker_password: SecretStr | None = None
     node_broker_password: SecretStr | None = None
     home_assistant_password: SecretStr | None = None

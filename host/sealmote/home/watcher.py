@@ -7,6 +7,7 @@ from ..support.errors import UserError
 from ..support.watched import Watched
 from .folder import Home
 from .keys import KeyFile
+from .renames import Renames
 from .settings import NODE_NAME, Settings
 
 _SWEEP_NODES = 16  # frames wait meanwhile, and a thousand files at once would show in their hold
@@ -24,13 +25,22 @@ class HomeWatcher:
         self._names = Watched[list[str]](home.keys_folder, self._list_names, [])
         self._unswept: list[str] = []
         self.settings = watched_settings(home)
+        path = home.renames_file
+        self._renames = Watched(path, partial(Renames.load, path), Renames())
         self.keys: dict[str, Watched[KeyFile]] = {}
 
     def refresh(self) -> bool:
         """Commands replace files whole, which this sees at once. Returns whether it read any."""
         if listed := self._names.refresh():
             self.keys = {name: self._key(name) for name in self._names.value}
-        return self.settings.refresh() or listed
+        changed = self.settings.refresh() or listed
+        if changed:  # after the settings, since a rename writes it before them
+            self._renames.refresh()
+        return changed
+
+    @property
+    def renames(self) -> Renames:
+        return self._renames.value.in_force(self.settings.value.nodes)
 
     def sweep(self) -> list[str]:
         """Catches a key file that was edited in place, a few at a time. Returns their nodes."""

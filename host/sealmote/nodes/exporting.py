@@ -12,11 +12,13 @@ from sealnode import counters
 from ..home import apps
 from ..home.folder import Home
 from ..home.keys import Key, KeyFile
+from ..home.manifests import Place, Target, exported_app
+from ..home.provisioning import nodes_broker
 from ..home.settings import Bus, NetworkSettings
 from ..support import checked_toml
 from ..support.errors import UserError
 from ..support.files import write_private
-from .provisioning import nodes_broker
+from . import cabling
 
 # The key's holder in the small home. No key made there would be known to the observer.
 CARRIED = "carried"
@@ -40,11 +42,16 @@ def export_node(home: Home, name: str, folder: Path, address: str | None) -> str
         except FileExistsError:
             raise UserError(f"{folder} exists already; name a new folder") from None
         try:
-            _fill(Home.create(folder, tomlkit.dumps(settings)), home, name, key)
+            _fill(small := Home.create(folder, tomlkit.dumps(settings)), home, name, key)
+            node = small.node(name)
+            given = cabling.describe(
+                small, name, key, Target(Place.EXPORTED, node.updates, node.lab)
+            )
             _save(home, name, key, "board")  # last, so that a failure leaves the old key valid
         except BaseException:
             shutil.rmtree(folder)
             raise
+        cabling.note(home, name, *given)
     return str(settings["network"]["address"])
 
 
@@ -63,11 +70,12 @@ def _settings(home: Home, name: str, address: str | None) -> dict[str, Any]:
     table = node.model_dump(mode="json", exclude_defaults=True, exclude={"pins", "deep_sleep"})
     if node.app:
         apps.files_of(home.folder, node.app)  # which may refuse it
-        table["app"] = f"apps/{(home.folder / node.app).resolve().name}"
+        table["app"] = exported_app(home, node.app)
     small: dict[str, Any] = {
         "format": 1,
         "prefix": settings.prefix,
-        "network": {"address": address},
+        "network": {"address": address}
+        | settings.network.model_dump(include={"next_address"}, exclude_none=True),
         "serve": {"http_port": serving.http_port, "mqtt_port": serving.mqtt_port},
         "nodes": {name: {"bus": Bus.I2C.value} | table},
     }

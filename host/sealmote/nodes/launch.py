@@ -4,9 +4,7 @@ import asyncio
 import dataclasses
 import json
 import logging
-import os
 import shutil
-import signal
 import subprocess
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -15,26 +13,29 @@ from pathlib import Path
 from typing import Any
 
 from sealnode import counters, packing
-from sealnode.app.faults import ENTERING, LEAVING
 from sealnode.boards.linux_i2c import LinuxI2c
 from sealnode.settings_types import NodeFile, RunChanges
 
 from ..home.folder import Home
 from ..home.keys import Key, KeyFile
+from ..home.manifests import Place, Target
+from ..home.node_code import XTENSAWIN, native_package
+from ..home.provisioning import APP_FOLDER, app_files, encode, node_file
 from ..home.runtimes import Runtime
 from ..home.settings import Bus, NodeSettings
 from ..support import processes
 from ..support.errors import UserError
 from ..support.files import write_private
-from . import replay
+from ..support.folders import SOURCES
+from . import cabling, replay
 from .exporting import CARRIED
 from .flash import library
-from .provisioning import APP_FOLDER, app_files, encode, node_file
+from .node_process import NodeProcess
 
-_START = "from sealnode.start import main; main()"
+_CLEAR = (SOURCES / "firmware" / "scripts" / "files.py").read_text() + "clear(%r, [])"
+_CTRL_C = ("--ctrl-c", "on")
 _FLASH = "flash.img"
 _REPLAY = "replay.bin"
-_BLOCKED_S = 7.5  # in one function of an app. No round number, so that no sleep ends just then
 _NO_CHANGES: RunChanges = {}
 
 
@@ -67,8 +68,11 @@ def prepare(
         replay.convert(limits.replay, folder / _REPLAY)
 
     key = _claim_key(home, name, runtime, folder)
-    address = home.settings().network.address if key.holder == CARRIED else None
-    content: NodeFile = {**node_file(home, name, key, address), **changes}
+    if key.holder != CARRIED or not (content := _as_updated(folder)):
+        content = _install(home, name, key, runtime, limits)
+        shutil.rmtree(folder / APP_FOLDER, ignore_errors=True)
+        _write(folder, app)
+    content = {**content, **changes}
     # Another testbed has no observer of ours to hear a classic node describe itself.
     content["introduce"] = not home.settings().classic.key_server
     if limits.interval_s is not None:
@@ -80,16 +84,45 @@ def prepare(
     if limits.replay:
         content["replay"] = _REPLAY
     write_private(folder / "node.json", encode(content))
-    shutil.rmtree(folder / APP_FOLDER, ignore_errors=True)
-    _write(folder, app)
 
     if not runtime.is_emulated:
         return folder, [program]
     files = ["node.json", _REPLAY] if limits.replay else ["node.json"]
     if runtime is Runtime.ESP32:
         extras = packing.extras_for(node.lab, simulated=True)  # as `flash` copies them
-        files += _write(folder, library.native_package("xtensawin") | library.node_files(extras))
-    return folder, [*_emulator(runtime, *files, *app), *(["--ctrl-c", "on"] if app else [])]
+        files += _write(folder, native_package("xtensawin") | library.node_files(extras))
+    return folder, [*_emulator(runtime, *files, *app), *(_CTRL_C if "watched" in changes else ())]
+
+
+def _install(home: Home, name: str, key: Key, runtime: Runtime, limits: Limits) -> NodeFile:
+    """A start in the observer's home is like a cable: it gives all, and drops earlier updates."""
+    node, folder, is_copied = home.node(name), home.node_folder(name), runtime is Runtime.ESP32
+    place = Place.EXPORTED if key.holder == CARRIED else Place.HERE
+    target = Target(
+        place, node.updates, node.lab, runtime.is_emulated, is_copied, XTENSAWIN * is_copied
+    )
+    interval = {} if limits.interval_s is None else {"interval_ms": round(limits.interval_s * 1000)}
+    mark, manifest = cabling.describe(home, name, key, target, interval)
+    if place is Place.EXPORTED:
+        return {**node_file(home, name, key, home.settings().network.address), "mark": mark}
+    shutil.rmtree(folder / "updates", ignore_errors=True)
+    if runtime.is_emulated:
+        _on_emulator(runtime, folder, _CLEAR % ["updates", APP_FOLDER[:-1]])
+    with home.editing():
+        cabling.note(home, name, mark, manifest)
+    return {**node_file(home, name, key), "mark": mark}
+
+
+def _as_updated(folder: Path) -> NodeFile | None:
+    """Once an exported node has kept an update, its small home's settings are out of date."""
+    with suppress(OSError, ValueError):
+        content: NodeFile = json.loads((folder / "node.json").read_bytes())
+        if "update" in content:
+            content.pop("count", None)
+            content.pop("duration_ms", None)
+            content.pop("replay", None)
+            return content
+    return None
 
 
 async def run(home: Home, name: str, runtime: Runtime, limits: Limits) -> dict[str, Any]:
@@ -121,70 +154,19 @@ async def running(
     limits: Limits,
     log: Callable[[str], None],
     changes: RunChanges = _NO_CHANGES,
-) -> AsyncIterator[tuple[asyncio.subprocess.Process, asyncio.Task[dict[str, Any]]]]:
+) -> AsyncIterator[tuple[NodeProcess, asyncio.Task[dict[str, Any]]]]:
     """Yields its process, and a task that gives its own summary. `log` gets its other lines."""
-    if home.node(name).app:
-        changes = {**changes, "watched": True}
     with home.locked(f"node-{name}", f"{name} is running already; stop it first"):
-        folder, command = prepare(home, name, runtime, limits, changes)
-        process = await asyncio.create_subprocess_exec(
-            *processes.tethered([*command, "-c", _START]),
-            cwd=folder,
-            stdin=subprocess.PIPE if runtime.is_emulated else subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env=os.environ | {"PYTHONUNBUFFERED": "1"},
-            start_new_session=True,
-        )
-        follower = asyncio.create_task(_follow(name, process, log))
+        _, command = prepare(home, name, runtime, limits, {**changes, "watched": True})
+        again = [*_emulator(runtime), *_CTRL_C] if runtime.is_emulated else command
+        process = NodeProcess(home, name, runtime.is_emulated, log)
+        await process.start(command)
+        follower = asyncio.create_task(process.follow(again))
         try:
             yield process, follower
         finally:
             follower.cancel()
-            await processes.end(process)
-
-
-async def _follow(
-    name: str, process: asyncio.subprocess.Process, log: Callable[[str], None]
-) -> dict[str, Any]:
-    assert process.stdout
-    summary: dict[str, Any] = {}
-    line, alarm = "", None
-    async for raw in process.stdout:
-        text = raw.decode(errors="replace").rstrip("\r\n")
-        if text.endswith((ENTERING, LEAVING)):
-            if alarm:
-                alarm.cancel()
-            if text.endswith(ENTERING):
-                alarm = asyncio.get_running_loop().call_later(_BLOCKED_S, _interrupt, process)
-            if not (text := text[:-1]):
-                continue
-        if found := _summary_in(line := text.rstrip()):
-            summary = found
-        else:
-            log(line)
-    if await process.wait() or not summary:
-        step = "; lower its backlog in sealmote.toml" if "MemoryError" in line else ""
-        if line.startswith("stopped: "):
-            raise UserError(f"{name} {line}{step}")
-        raise UserError(f"{name} stopped with status {process.returncode}: {line}{step}")
-    return summary
-
-
-def _summary_in(line: str) -> dict[str, Any] | None:
-    """An app may print anything."""
-    with suppress(ValueError):
-        if line.startswith("{") and (found := json.loads(line)).keys() >= {"taken", "held", "boot"}:
-            return dict(found)
-    return None
-
-
-def _interrupt(process: asyncio.subprocess.Process) -> None:
-    with suppress(ProcessLookupError, ValueError):  # Windows has no such signal
-        if process.stdin:
-            process.stdin.write(b"\3")
-        else:
-            process.send_signal(signal.SIGINT)
+            await process.end()
 
 
 def _write(folder: Path, files: Mapping[str, bytes]) -> list[str]:
@@ -198,6 +180,13 @@ def _write(folder: Path, files: Mapping[str, bytes]) -> list[str]:
 def _emulator(runtime: Runtime, *files: str) -> list[str]:
     puts = [word for file in files for word in ("--put-path", file)]
     return [str(runtime.program()), "--flash", _FLASH, *puts]
+
+
+def _on_emulator(runtime: Runtime, folder: Path, code: str, *files: str) -> None:
+    command = [*_emulator(runtime, *files), "-c", code]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if result.returncode:
+        raise UserError(f"the emulated board did not start: {result.stderr.strip()}")
 
 
 def _check_bus(name: str, node: NodeSettings, runtime: Runtime) -> None:
@@ -234,12 +223,13 @@ def _claim_key(home: Home, name: str, runtime: Runtime, folder: Path) -> Key:
         if key.holder == CARRIED:
             if emulated:
                 raise UserError(f"{name} was exported to run on this machine; drop --runtime")
-            if not counters_path.exists():
+            if not (counters_path.exists() or _as_updated(folder)):
                 raise UserError(
                     f"{counters_path} is missing; export {name} again from the observer's home"
                 )
             return key
-        if key.holder == holder and counters_path.exists():
+        # With two, a new key is on its way, and the node may have the counters of either.
+        if key.holder == holder and counters_path.exists() and len(key_file.keys) == 1:
             return key
 
         key = home.unused_key(name)
@@ -249,10 +239,9 @@ def _claim_key(home: Home, name: str, runtime: Runtime, folder: Path) -> Key:
         write_private(fresh, counters.encode(boot=0, reserved=0))
         if emulated:
             (folder / _FLASH).unlink(missing_ok=True)
-            put = [*_emulator(runtime, fresh.name), "-c", "pass"]
-            result = subprocess.run(put, cwd=folder, capture_output=True, text=True, check=False)
-            fresh.unlink()
-            if result.returncode:
-                raise UserError(f"the emulated board did not start: {result.stderr.strip()}")
+            try:
+                _on_emulator(runtime, folder, "pass", fresh.name)
+            finally:
+                fresh.unlink()
         KeyFile(key.generation, (key,)).save(home.key_path(name))
     return key

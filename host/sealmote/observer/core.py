@@ -21,6 +21,7 @@ from ..store.writer import KEPT_REJECTED_FRAMES, Message, Setup, Writer
 from ..support.clocks import stopwatch_us, wall_clock_us
 from . import cells, envelopes
 from .apps import AppPart, Apps, as_stored
+from .courier import Courier
 from .dispatch import Dispatch
 from .exchanges import Exchange, Exchanges
 from .namesakes import Namesakes
@@ -80,18 +81,21 @@ class Observer:
         )
         self._stragglers, self._namesakes = Stragglers(), Namesakes()
         self._apps, self._dispatch = Apps(store.apps), Dispatch(store)
+        self._courier = Courier(home, store)
+        self._renamed: dict[str, str] = {}  # in the store, of the roster's aliases
         self._tally_at_us = 0
         self._store_fault = ""
 
     def reject(self, node: str, cause: str, count: int = 1) -> None:
         # Unknown names share one row, or anyone could grow the table without limit.
         peer = self._roster.peers.get(node)
-        self._rejections[node if peer and peer.settings else "", cause] += count
+        self._rejections[peer.name if peer and peer.settings else "", cause] += count
 
     def handle(self, arrivals: Sequence[Arrival], *, last: bool = False) -> None:
         """One commit covers all the frames. Call it every second even with none."""
         now_us = stopwatch_us()
         self._roster.refresh(now_us // 1000)
+        self._courier.refresh()
         other = self.other_protocol
         others = other.verify(self._roster.peers, self.reject) if other else []
         accepted = []
@@ -107,6 +111,7 @@ class Observer:
         if prompts := self._dispatch.prompts(self._roster.peers, now_us):
             self._send(prompts)
         has_chores = self._rejections or self._dispatch.has_run_out
+        has_chores = has_chores or self._renamed != self._roster.aliases
         if accepted or others or (has_chores and (last or now_us >= self._tally_at_us)):
             self._tally_at_us = now_us + _TALLY_US
             self._commit(accepted, others)
@@ -116,7 +121,7 @@ class Observer:
         self.reject(node, cause)
         if cause != "unknown_node":
             shown = arrival.received_at, frame[:_SHOWN_BYTES], len(frame), cause
-            self._rejected_frames[node].append(shown)
+            self._rejected_frames[self._roster.peers[node].name].append(shown)
         if cause == "bad_tag" and frame[0] == frames.HELLO:
             self._namesakes.note(node, frame, arrival.received_us)
 
@@ -143,8 +148,8 @@ class Observer:
                     delivery = receiver.consume_data(arrival.frame)
                     app = self._apps.read(delivery) if delivery.session.app else None
                     return _Accepted(arrival, peer, key, delivery, app)
-                knows = partial(self._is_described, arrival.node, key, profile)
-                greet, now_ms = partial(self._apps.greet, arrival.node), arrival.received_us // 1000
+                knows = partial(self._is_described, peer.name, key, profile)
+                greet, now_ms = partial(self._apps.greet, peer.name), arrival.received_us // 1000
                 welcome = receiver.consume_hello(arrival.frame, now_ms, knows, greet)
             except Rejected as rejection:
                 causes.append(rejection.args[0])
@@ -154,7 +159,7 @@ class Observer:
             finally:
                 if receiver.warning:
                     _log.warning("%s: %s", arrival.node, WARNINGS[receiver.warning])
-                    self._warnings[arrival.node, key.generation] = receiver.warning
+                    self._warnings[peer.name, key.generation] = receiver.warning
                     receiver.warning = ""
         if set(causes) == {"unknown_session"} and self._stragglers.hold(
             arrival.node, peer, arrival.frame, arrival.received_us
@@ -169,6 +174,9 @@ class Observer:
     def _commit(self, accepted: list[_Accepted], others: list[Any]) -> None:
         try:
             with self.store.transaction():
+                if self._renamed != self._roster.aliases:
+                    for old, new in self._roster.aliases.items():
+                        self.store.rename(old, new)
                 if self._store_fault:
                     self.store.trials.interrupt_all(
                         "the store could not be written", wall_clock_us()
@@ -196,6 +204,8 @@ class Observer:
         if self._store_fault:
             self._store_fault = ""
             _log.info("storing again")
+        self._renamed = self._roster.aliases
+        self._courier.conclude()  # before the ACKs, so that after a kill the node says it again
         self._rejections.clear()
         self._rejected_frames.clear()
         self._warnings.clear()
@@ -209,7 +219,7 @@ class Observer:
         self, arrival: Arrival, peer: Peer, key: Key, delivery: Delivery, app: AppPart | None
     ) -> tuple[bytes, Exchange]:
         store, session, contents = self.store, delivery.session, delivery.contents
-        node, sealed = arrival.node, session.profile == "sealed"
+        node, sealed = peer.name, session.profile == "sealed"
         if sealed:
             store.keys.note_session(node, key.generation, key.id, session.number)
         trial = cells.trial_of(store.trials, node, session)
@@ -226,38 +236,39 @@ class Observer:
             exchanges = peer.exchanges[session.profile] = Exchanges(boot.id)
         if contents.about is not None:
             if contents.about.get("sensor") == "missing":
-                _log.warning("%s finds no sensor; check its wiring", arrival.node)
+                _log.warning("%s finds no sensor; check its wiring", node)
             store.describe(boot, json.dumps(contents.about, sort_keys=True))
         if contents.started:
-            _log.info("%s has started boot %d (%s)", arrival.node, session.boot, contents.started)
+            _log.info("%s has started boot %d (%s)", node, session.boot, contents.started)
             store.note_start(boot, contents.started)
         if contents.health:
             store.add_health(boot, arrival.received_at, contents.health, contents.free_system_bytes)
         if contents.exchange_times and (found := exchanges.finish(contents.exchange_times)):
             store.add_timings(*found)
 
-        ack, declared = self._acknowledge(node, peer, boot, delivery, app)
+        rider = self._courier.answer(arrival.node, peer, key, delivery) if sealed else b""
+        ack, declared = self._acknowledge(peer, boot, delivery, app, rider)
         message = None
         if contents.readings:
             message = self._add_message(arrival, boot, delivery, ack, declared)
         return ack, exchanges.begin(session.number, delivery.counter, arrival.received_us, message)
 
     def _acknowledge(
-        self, node: str, peer: Peer, boot: Boot, delivery: Delivery, app: AppPart | None
+        self, peer: Peer, boot: Boot, delivery: Delivery, app: AppPart | None, rider: bytes
     ) -> tuple[bytes, Iterable[str | None]]:
         """With the declared values of each reading, as they are stored."""
-        store, session, cell = self.store, delivery.session, b""
+        store, node, session, cell = self.store, peer.name, delivery.session, b""
         if app:
             if app.outcome:
                 store.orders.note_outcome(node, app.outcome[0], bool(app.outcome[1]))
             if (layout := self._apps.record(node, delivery, app)) is not None:
-                ack = self._dispatch.acknowledge(node, delivery, layout)
+                ack = self._dispatch.acknowledge(node, delivery, layout, rider)
                 return ack, [as_stored(layout, row) for row in app.rows]
         elif session.profile == "sealed":
             store.apps.run_none(node)
             if peer.plain:
                 cell = cells.next_cell(store.trials, node, session, boot.id, wall_clock_us())
-        return delivery.create_ack(cell), repeat(None)
+        return delivery.create_ack(cell or rider), repeat(None)
 
     def _add_message(
         self,

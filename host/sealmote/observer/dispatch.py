@@ -26,14 +26,16 @@ class Dispatch:
     def prompts(self, peers: Mapping[str, Peer], now_us: int) -> list[tuple[str, bytes]]:
         orders = self._store.unsettled_orders()
         self.has_run_out = not all(order.is_open for order in orders)
-        earlier, self._prompt_at_us, nodes = self._prompt_at_us, {}, {}
+        earlier, self._prompt_at_us = self._prompt_at_us, {}
+        nodes: dict[str, bytes] = {}
         for order in orders:
             # One that has just gone is given time to be confirmed.
             due_us = earlier.get(order.token, now_us + _PROMPT_AGAIN_US * (order.state == "sent"))
             node = peer.settings if (peer := peers.get(order.node)) else None
             is_listening = node and node.transport is Transport.MQTT and not node.deep_sleep
-            if order.is_open and is_listening and now_us >= due_us:
-                nodes[order.node], due_us = PROMPT, now_us + _PROMPT_AGAIN_US
+            if peer and order.is_open and is_listening and now_us >= due_us:
+                nodes |= dict.fromkeys((order.node, *peer.earlier_names), PROMPT)
+                due_us = now_us + _PROMPT_AGAIN_US
             self._prompt_at_us[order.token] = due_us
         self._sessions = {t: s for t, s in self._sessions.items() if t in self._prompt_at_us}
         return list(nodes.items())
@@ -43,7 +45,7 @@ class Dispatch:
             if not order.is_open:
                 self._store.orders.settle(order, order.state)
 
-    def acknowledge(self, node: str, delivery: Delivery, layout: Layout) -> bytes:
+    def acknowledge(self, node: str, delivery: Delivery, layout: Layout, rider: bytes) -> bytes:
         """The ACK, with the node's oldest order that can go. Inside the commit that precedes it."""
         store, session = self._store.orders, delivery.session
         declared = list(layout.values())
@@ -62,11 +64,11 @@ class Dispatch:
             else:
                 head = struct.pack(values.ORDER_FIELDS, order.token, order.left_ms, place)
                 state = values.encode(order.kind, order.value)
-                ack = delivery.create_ack(records.pack(values.ORDER, head + state))
+                ack = delivery.create_ack(records.pack(values.ORDER, head + state) + rider)
                 store.note_sent(order, ack)
                 self._sessions[order.token] = session
                 return ack
-        return delivery.create_ack()
+        return delivery.create_ack(rider)
 
 
 def _fits(order: Order, value: Value) -> bool:

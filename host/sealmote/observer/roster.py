@@ -33,6 +33,8 @@ class Peer:
     One that sealmote.toml no longer lists has no `settings`, and is refused like a stranger.
     """
 
+    name: str  # in the home. A node that has been renamed may call by an earlier one
+    earlier_names: tuple[str, ...] = ()
     fault: str | None = None  # of its key file
     receivers: dict[Key, Receiver] = field(default_factory=dict)
     settings: NodeSettings | None = None
@@ -46,31 +48,36 @@ class Roster:
         self._newest_session = newest_session
         self._settings_fault: str | None = None
         self._sweep_at_ms = 0
-        self.peers: dict[str, Peer] = {}
+        self.peers: dict[str, Peer] = {}  # by the name that they call by
+        self.aliases: dict[str, str] = {}
 
     def refresh(self, now_ms: int) -> None:
         """A command's change is in force for the next frame."""
         watcher = self._watcher
         if watcher.refresh():
-            self.peers = {name: self._updated(name) for name in watcher.keys}
+            self.aliases = {a: n for a, n in watcher.renames.aliases().items() if n in watcher.keys}
+            self.peers = {name: self._updated(name) for name in (*watcher.keys, *self.aliases)}
             if (fault := watcher.settings.fault) and fault != self._settings_fault:
                 _log.warning("%s; the earlier settings stay in force", fault)
             self._settings_fault = fault
         if now_ms >= self._sweep_at_ms:
             self._sweep_at_ms = now_ms + _SWEEP_MS
-            for name in watcher.sweep():
+            for name in (*watcher.sweep(), *self.aliases):
                 for receiver in self._updated(name).receivers.values():
                     receiver.expire(now_ms)
 
-    def _updated(self, name: str) -> Peer:
-        peer, key_file = self.peers.get(name) or Peer(), self._watcher.keys[name]
+    def _updated(self, called: str) -> Peer:
+        name = self.aliases.get(called, called)
+        peer, key_file = self.peers.get(called) or Peer(name), self._watcher.keys[name]
+        peer.name = name
+        peer.earlier_names = tuple(alias for alias, now in self.aliases.items() if now == name)
         if key_file.fault and key_file.fault != peer.fault:
             _log.warning("%s is refused: %s", name, key_file.fault)
         peer.fault = key_file.fault
         peer.receivers = {
             key: peer.receivers.get(key)
             or Receiver(
-                name, key.secret, self._newest_session(name, key.generation, key.id), _Sources()
+                called, key.secret, self._newest_session(name, key.generation, key.id), _Sources()
             )
             for key in reversed(() if peer.fault else key_file.value.keys)
         }
@@ -78,5 +85,5 @@ class Roster:
         if not (peer.settings and peer.settings.lab and peer.receivers):
             peer.plain = None
         elif not peer.plain:
-            peer.plain = Receiver(name, None, -1, _Sources())
+            peer.plain = Receiver(called, None, -1, _Sources())
         return peer

@@ -12,7 +12,7 @@ from ..support.files import is_on_read_only_disk, leave_to_owner
 from . import migrations
 from .migrations import Layout
 
-FORMAT = 2
+FORMAT = 3
 _READINGS = Layout("sealmote.store", application_id=0x5345414C, format=FORMAT)  # "SEAL"
 _BUSY_WAIT_S = 10
 _RESTING_LOG_BYTES = 8 << 20  # twice the most that gathers between two checkpoints

@@ -83,7 +83,7 @@ def gaps_s(readings: Sequence[Reading], app: values.App | None) -> list[float]:
         for each in readings
         if each.age_us is not None and each.boot_id == readings[0].boot_id
     ]
-    return [(at - earlier_at) / (n - m) for (n, at), (m, earlier_at) in pairwise(times)]
+    return [(at - before) / (n - m) for (n, at), (m, before) in pairwise(times) if n != m]
 
 
 def suite_and_delays(db: sqlite3.Connection, message: int) -> dict[str, Any]:

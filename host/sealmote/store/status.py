@@ -36,12 +36,13 @@ class NodeStatus:
     app_faults: list[str] = field(default_factory=list)
     # For the home's own use
     app: App | None = None
+    firmware: str | None = None
     heard_us: int | None = None  # the last contact, by the stopwatch
     last_message: int = 0
     gaps_s: list[float] = field(default_factory=list)  # between its latest readings
 
     def shown(self) -> dict[str, Any]:
-        internal = "app", "heard_us", "last_message", "gaps_s"
+        internal = "app", "firmware", "heard_us", "last_message", "gaps_s"
         return {name: value for name, value in vars(self).items() if name not in internal}
 
 
@@ -76,6 +77,7 @@ def node_statuses(db: sqlite3.Connection) -> dict[str, NodeStatus]:
             started=node["started"],
             runtime=about.get("runtime"),
             sensor=about.get("sensor"),
+            firmware=about.get("firmware"),
             counters=node["warning"],
             last_message=node["last_message"],
             app=apps.get(node["name"]),

@@ -76,6 +76,9 @@ class Trials:
     def waiting(self, node: str) -> Trial | None:
         return self._first("waiting", node)
 
+    def occupy(self, node: str) -> bool:
+        return bool(self.running(node) or self.waiting(node))
+
     def offer(self, trial: Trial, boot_id: int, now: int) -> None:
         self._db.execute(
             "UPDATE trials SET state = 'running', offered_boot = ?, started_at = ? WHERE id = ?",

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..support.errors import UserError
-from . import boots, database, orders, summaries, tail
+from . import boots, database, orders, renaming, summaries, tail
 from .boots import Boot, BootName
 from .database import into
+from .installs import InstallWriter
 from .key_states import WARNINGS, KeyStates
 from .steady_clock import read_clock
 from .trials import Trials
@@ -114,6 +115,7 @@ class Writer:
         self._files = database.identity(path)
         self.trials, self.keys = Trials(db), KeyStates(db)
         self.apps, self.orders = AppWriter(db), orders.OrderWriter(db)
+        self.installs = InstallWriter(db)
         self._now_ms = 0
         # Rows wait here for the commit, since one call for many is cheaper. Order matters.
         self._waiting: dict[str, list[tuple[object, ...]]] = {
@@ -266,6 +268,11 @@ class Writer:
         )
         self._db.executemany(insert, [(node, *frame) for frame in frames])
         self._db.execute(_THIN_REJECTED, (node,))
+
+    def rename(self, old: str, new: str) -> None:
+        """First in its transaction."""
+        if renaming.rename(self._db, old, new):
+            self._load()
 
     def unsettled_orders(self) -> list[orders.Order]:
         return orders.unsettled(self._db) if self.apps.any_runs() else []

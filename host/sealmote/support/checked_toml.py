@@ -118,6 +118,19 @@ def without(path: Path, section: str, name: str) -> str:
     raise UserError(f"{path} is laid out in a way that cannot be edited; delete [{section}.{name}]")
 
 
+def renamed(path: Path, section: str, old: str, new: str) -> str:
+    """The file's text with [section.old] as [section.new], and all else as it is."""
+    wanted = tomllib.loads(text := read_text(path))
+    wanted[section][new] = wanted[section].pop(old)
+    # In a table's heading or a dotted key, and then as a key within [section].
+    for before in rf"[ \t]*\[?[ \t]*{section}[ \t]*\.[ \t]*", r"[ \t]*":
+        key = rf"(?m)^({before}[\"']?){re.escape(old)}(?=[\"']?[ \t]*[].=])"
+        with suppress(tomllib.TOMLDecodeError):
+            if tomllib.loads(candidate := re.sub(key, rf"\g<1>{new}", text)) == wanted:
+                return candidate
+    raise UserError(f"{path} is laid out in a way that cannot be edited; use [{section}.{old}]")
+
+
 def _edits(text: str, section: str, name: str, values: Mapping[str, object]) -> Iterator[str]:
     """The quickest first: tomlkit is slow to parse a large file."""
     yield f"{text.rstrip()}\n\n[{section}.{name}]\n{tomlkit.dumps(values)}"

@@ -9,8 +9,8 @@ from contextlib import closing
 import pytest
 
 from sealmote.home.folder import Home
+from sealmote.home.provisioning import encode, node_file
 from sealmote.net.mqtt import Broker
-from sealmote.nodes.provisioning import encode, node_file
 from sealmote.store import database, migrations
 from sealmote.support.errors import UserError
 from support import MICROPYTHON

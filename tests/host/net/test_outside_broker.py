@@ -15,10 +15,10 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from paho.mqtt.publish import multiple
 
 from sealmote.home.folder import Home
+from sealmote.home.provisioning import node_file
 from sealmote.net.broker import find_mosquitto
 from sealmote.net.mqtt import Broker, Connection
 from sealmote.nodes import exporting
-from sealmote.nodes.provisioning import node_file
 from sealmote.support.errors import UserError
 from support.commands import Serve, eventually, is_listening, refusal, report, reserved_port
 

@@ -82,6 +82,11 @@ def summaries(db: sqlite3.Connection) -> list[dict[str, Any]]:
     return [row | {"aligned": bool(row["aligned"])} for row in rows]
 
 
+def rename(path: Path, old: str, new: str) -> None:
+    with database.changing(path) as db:
+        db.execute("UPDATE recordings SET node = ? WHERE node = ?", (new, old))
+
+
 def assign(path: Path, recording: int, node: str) -> None:
     _change(path, recording, "UPDATE recordings SET node = ? WHERE id = ?", node)
 

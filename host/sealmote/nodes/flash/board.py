@@ -37,6 +37,10 @@ class Survey:
         chip = self.machine.rpartition(" with ")[2].replace("-", "")
         return {"ESP32": "ESP32", "ESP32S3": "ESP32_S3", "ESP32C3": "ESP32_C3"}.get(chip)
 
+    @property
+    def architecture(self) -> int:
+        return self.mpy >> 10 & 0xF
+
     def built_in(self, module: str) -> bool:
         return self.modules[module] == "firmware"
 
@@ -84,7 +88,8 @@ def selftest(remote: Remote) -> None:
 
 
 def finish(remote: Remote, counters_file: str) -> dict[str, str]:
-    """Clears what older keys left. Returns the `sensor` that the node finds, and any `fault`."""
+    """Clears what older keys and updates left. Returns the `sensor` found, and any `fault`."""
+    remote.call("files", "clear", ["updates"], [])
     steps = f"forget_all_but({counters_file!r})\nfrom sealnode.start import probe\nprobe()"
     line = re.search(r'\{.*"sensor".*\}', remote.run(script("old_keys") + steps))
     if not line:

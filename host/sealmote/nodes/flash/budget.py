@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from sealnode.boards.base import STARVED_BYTES
 
+from ...home.node_code import native_package
 from ...home.settings import Cipher, NodeSettings
 from ...support.errors import UserError
-from .library import native_package
 
 _NETWORK_BYTES = 52_700
 _READING_BYTES = 13

@@ -5,8 +5,9 @@ from typing import Any
 from sealnode import counters
 
 from ...home.folder import Home
+from ...home.manifests import Place, Target
+from ...home.provisioning import app_files
 from ...support.errors import UserError
-from ..provisioning import app_files
 from . import board, first_reading, handover, network, ports
 from .dialogue import Dialogue
 from .install import copy_packages, install
@@ -35,8 +36,17 @@ def flash(home: Home, request: Request, dialogue: Dialogue) -> dict[str, Any]:
             if not request.is_enrolled(home):
                 home.add_node(name, {})
             dialogue.say(f"Writing {name}'s settings and key, to report to {dials}")
+            has_our_module = not (survey.built_in("sealcrypto") or request.module)
+            target = Target(
+                Place.BOARD,
+                node.updates,
+                node.lab,
+                is_emulated=survey.built_in("emulator"),
+                has_node_as_files=not survey.built_in("sealnode"),
+                native_architecture=survey.architecture if has_our_module else 0,
+            )
             key = handover.give_key(
-                home, name, remote, survey.generation, address, wifi, program.files()
+                home, name, remote, survey.generation, address, wifi, program.files(), target
             )
             found = board.finish(remote, counters.file_name(key.generation))
         except (UserError, OSError, KeyboardInterrupt):

@@ -7,8 +7,10 @@ from sealnode.settings_types import WifiCredentials
 
 from ...home.folder import Home
 from ...home.keys import Key, KeyFile
+from ...home.manifests import Target
+from ...home.provisioning import encode, node_file
 from ...support.errors import UserError
-from ..provisioning import encode, node_file
+from .. import cabling
 from . import board
 from .remote import Remote
 
@@ -21,15 +23,17 @@ def give_key(
     address: str,
     wifi: WifiCredentials,
     program: Mapping[str, bytes],
+    target: Target,
 ) -> Key:
     """`held` is the generation of the key that is on the board now, whichever node's it is."""
     key = _add(home, name, held)
     try:
+        mark, manifest = cabling.describe(home, name, key, target)
         files = {
             counters.file_name(key.generation): counters.encode(boot=0, reserved=0),
             **program,
             # Last, because its arrival is what changes the key.
-            "node.json": encode({**node_file(home, name, key, address), **wifi}),
+            "node.json": encode({**node_file(home, name, key, address, wifi), "mark": mark}),
         }
         board.stage(remote, files)
     except BaseException:
@@ -41,6 +45,7 @@ def give_key(
         if key not in key_file.keys:
             raise UserError(f"{name} was revoked while it was being flashed; flash it again")
         KeyFile(key_file.generation, (key,)).save(home.key_path(name))
+        cabling.note(home, name, mark, manifest)
     return key
 
 

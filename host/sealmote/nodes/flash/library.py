@@ -10,16 +10,12 @@ from typing import TYPE_CHECKING
 
 from sealnode import packing
 
+from ...home.node_code import ARCHITECTURES, native_package
 from ...support.errors import UserError
 from ...support.extras import require
-from ...support.folders import SOURCES
 
 if TYPE_CHECKING:  # it needs pyserial, and `node run` must work without the [flash] extra
     from .board import Survey
-
-PREBUILT = SOURCES / "modules" / "sealcrypto" / "prebuilt"
-# As MicroPython numbers them, in sys.implementation._mpy and in the header of an .mpy file.
-_ARCHITECTURES = {2: "x64", 9: "xtensa", 10: "xtensawin", 11: "rv32imc"}
 
 
 def missing_files(
@@ -27,11 +23,6 @@ def missing_files(
 ) -> dict[str, bytes]:
     files = {} if survey.built_in("sealcrypto") else _native_files(survey, module)
     return files if survey.built_in("sealnode") else files | node_files(extras)
-
-
-def native_package(architecture: str) -> dict[str, bytes]:
-    parts = sorted((PREBUILT / architecture).glob("*.mpy"))
-    return {f"lib/sealcrypto/{part.name}": part.read_bytes() for part in parts}
 
 
 @functools.cache
@@ -53,8 +44,8 @@ def node_files(extras: frozenset[str]) -> dict[str, bytes]:
 
 
 def _native_files(survey: "Survey", given: Path | None) -> dict[str, bytes]:
-    number = survey.mpy >> 10 & 0xF
-    architecture = _ARCHITECTURES.get(number)
+    number = survey.architecture
+    architecture = ARCHITECTURES.get(number)
     if survey.platform == "esp8266" or not architecture:
         raise UserError("this firmware cannot load sealcrypto; leave out --keep-firmware")
     wanted = (survey.mpy & 0xFF, survey.mpy >> 8 & 3, number)

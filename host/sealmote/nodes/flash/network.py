@@ -9,12 +9,12 @@ import tomlkit
 from sealnode.settings_types import WifiCredentials
 
 from ...home.folder import Home
+from ...home.provisioning import check_wifi, from_elsewhere, is_own, nodes_broker, saved_wifi
 from ...home.serve_process import ServeProcess
 from ...home.settings import NetworkSettings, NodeSettings, Settings, Transport
 from ...support import checked_toml
 from ...support.errors import UserError
 from ...support.files import read_text, write_private
-from ..provisioning import from_elsewhere, is_own, nodes_broker
 from .dialogue import Dialogue
 
 _ELSEWHERE = "192.0.2.1"  # reserved for examples, so only the default route leads there
@@ -22,8 +22,6 @@ LOOPBACK = (
     'the home listens on loopback only, so the board cannot reach it; set listen = "0.0.0.0"'
     " under [serve] in sealmote.toml, and start `sealmote serve` again"
 )
-_SSID_BYTES = 32
-_PASSWORD_BYTES = (0, 5, *range(8, 65))  # an open network, WEP's short key, and WPA
 
 
 def wifi(home: Home, dialogue: Dialogue) -> WifiCredentials:
@@ -39,7 +37,7 @@ def wifi(home: Home, dialogue: Dialogue) -> WifiCredentials:
     ssid = ssid or dialogue.text("Wi-Fi network (2.4 GHz)")
     checked_toml.check(NetworkSettings, {"wifi_ssid": ssid}, "the answer")
     password = dialogue.secret("Wi-Fi password") if saved is None else saved
-    _check_wifi(ssid, password)
+    check_wifi(ssid, password)
     if dialogue.offer("Save these in the home, for the next board?"):
         _save_setting(home, "network", "wifi_ssid", ssid)
         with home.editing():
@@ -48,20 +46,6 @@ def wifi(home: Home, dialogue: Dialogue) -> WifiCredentials:
             secrets["wifi_password"] = password
             write_private(path, tomlkit.dumps(secrets))
     return {"wifi_ssid": ssid, "wifi_password": password}
-
-
-def saved_wifi(home: Home) -> tuple[str | None, str | None]:
-    ssid, secret = home.settings().network.wifi_ssid, home.secrets().wifi_password
-    password = None if secret is None else secret.get_secret_value()
-    _check_wifi(ssid or "", password or "")
-    return ssid, password
-
-
-def _check_wifi(ssid: str, password: str) -> None:
-    if len(ssid.encode()) > _SSID_BYTES:
-        raise UserError(f"a Wi-Fi network's name has at most {_SSID_BYTES} bytes; check wifi_ssid")
-    if len(password.encode()) not in _PASSWORD_BYTES:
-        raise UserError("a Wi-Fi password has 8 to 64 bytes, or none if it is open; check it")
 
 
 def _save_setting(home: Home, section: str, key: str, value: str) -> None:
@@ -131,22 +115,14 @@ def shut_out(home: Home, name: str, dialled: str) -> bool:
 
 def offer_to_listen(home: Home, dialogue: Dialogue) -> None:
     question = "This home listens on loopback only. Let nodes on your network in?"
-    if not is_served(home) and dialogue.offer(question):
+    if not home.is_served() and dialogue.offer(question):
         _save_setting(home, "serve", "listen", "0.0.0.0")
-
-
-def is_served(home: Home) -> bool:
-    try:
-        with home.locked("observer", ""):
-            return False
-    except UserError:
-        return True
 
 
 @contextmanager
 def served(home: Home) -> Iterator[bool]:
     """Runs `serve` for the while, unless one is running. Yields whether it had to."""
-    if is_served(home):
+    if home.is_served():
         yield False
         return
     with ServeProcess(home) as serve:

@@ -4,6 +4,7 @@ from importlib.metadata import version
 from typing import Any
 
 from ...home.folder import Home
+from ...home.provisioning import saved_wifi
 from ...home.settings import NodeSettings
 from ...support.errors import UserError
 from . import images, install, network, ports
@@ -23,7 +24,7 @@ def plan(home: Home, request: Request, dialogue: Dialogue) -> dict[str, Any]:
         dialogue.say(f"warning: {doubt}")
     dials = "{}:{}".format(*network.destination(home, node, address))
     steps = []
-    if None in network.saved_wifi(home):
+    if None in saved_wifi(home):
         steps.append("ask for the Wi-Fi network and its password")
     if not request.keep_firmware:
         steps.append("identify the chip, and ask to erase it unless its files can stay")

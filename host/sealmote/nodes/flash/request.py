@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...home.folder import Home
+from ...home.provisioning import app_files, saved_wifi
 from ...home.settings import NodeSettings, Settings
 from ...support.errors import UserError
-from ..provisioning import app_files
-from . import images, network
+from . import images
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Request:
         for file in (self.image, self.module):
             if file and not file.is_file():
                 raise UserError(f"{file} is not a file; check the path")
-        network.saved_wifi(home)
+        saved_wifi(home)
         _check_addresses(home.settings())
         node = home.settings().nodes.get(self.name) or NodeSettings.model_validate({})
         app_files(home, node)
@@ -58,6 +58,7 @@ def _check_addresses(settings: Settings) -> None:
     """
     hosts = {
         "network.address": settings.network.address,
+        "network.next_address": settings.network.next_address,
         "classic.key_server": settings.classic.key_server,
         "classic.ntp_server": settings.classic.ntp_server,
     }

@@ -70,6 +70,7 @@ class Snapshot:
             | node.status.shown()
             | node.derived()
             | {"declared": declared(db, name, node.status)}
+            | {"update": self._overview.update(db, name)}
             | dict.fromkeys(("round_trip_us", "transport_us", "transport_bound_us"))
             | latest.suite_and_delays(db, node.status.last_message)
         )

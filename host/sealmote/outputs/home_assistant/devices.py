@@ -72,6 +72,7 @@ class Devices:
         self._statuses: dict[str, NodeStatus] = {}
         self._listed_before: dict[str, NodeSettings] = {}
         self.shown: dict[str, Device] = {}
+        self.by_identity: dict[str, Device] = {}  # which outlasts a rename, and is in the topics
         self.listed = False
 
     def refresh(self) -> None:
@@ -80,13 +81,18 @@ class Devices:
         # An editor may empty the file for a moment as it saves, so a removal must be seen twice.
         listed = self._listed_before | watcher.settings.value.nodes
         self._listed_before = watcher.settings.value.nodes
-        nodes = {name: listed[name] for name in watcher.keys if name in listed}
+        aliases, identities = watcher.renames.aliases(), watcher.renames.identities()
+        if aliases.keys() & self.shown.keys() and not watcher.keys.keys() >= {*aliases.values()}:
+            return  # a rename is half written
+        nodes = {n: listed[n] for n in watcher.keys if n in listed and n not in aliases}
+        before = self.by_identity
         # A damaged key is no revocation. Removing the device would lose what its owner set on it.
         self.shown = {
-            name: self.shown.get(name) or Device()
+            name: before.get(identities.get(name, name)) or Device()
             for name, node in nodes.items()
             if watcher.key_state(name) != "revoked" and node.profile is Profile.SEALED
         }
+        self.by_identity = {identities.get(n, n): device for n, device in self.shown.items()}
         self.listed = True
         with database.reading(self._home.store_file) as db:
             abouts, apps = latest.sealed_descriptions(db), values.apps(db)
@@ -105,8 +111,17 @@ class Devices:
                 declared = tuple(app.layout.values()) if app else ()
                 has_altitude = node.altitude_m is not None
                 device.description = Description(
-                    about, device.silence_s, node.label, has_altitude, declared, tuple(ever[name])
+                    about,
+                    device.silence_s,
+                    node.label or name,
+                    has_altitude,
+                    declared,
+                    tuple(ever[name]),
                 )
+
+    def name_of(self, identity: str) -> str:
+        device = self.by_identity.get(identity)
+        return next((name for name, each in self.shown.items() if each is device), identity)
 
     def _read_on(
         self, db: sqlite3.Connection, name: str, node: NodeSettings, app: App | None, message: int

@@ -1,6 +1,7 @@
 """Decides what to send: what has changed, or all of it after a birth or a new connection."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from .messages import OFFLINE, ONLINE, Description, Topics
 # State is not retained, so what is sent before Home Assistant has subscribed to it is lost.
 _SUBSCRIBING_US = 2_000_000
 _ECHO_US = 10_000_000
+_IDENTITY = re.compile(NODE_NAME.pattern + r"(_\d+)?")
 
 
 @dataclass
@@ -60,7 +62,7 @@ class Publisher:
             # The will of a connection that died in a power cut can come after we are back.
             if payload != ONLINE.encode():
                 self._online = False
-        elif payload and NODE_NAME.fullmatch(name := topic.split("/")[-2]):
+        elif payload and _IDENTITY.fullmatch(name := topic.split("/")[-2]):
             self._echoed = True
             self._announced.add(name)
 
@@ -72,12 +74,12 @@ class Publisher:
     def update(self, devices: Devices, now: int) -> None:
         if not devices.listed:
             return
-        for name in self._announced - devices.shown.keys():
+        for name in self._announced - devices.by_identity.keys():
             self._send(self._topics.config(name), "", True)
             self._send(self._topics.status(name), "", True)
             self._sent.pop(name, None)
             self._announced.remove(name)
-        for name, device in devices.shown.items():
+        for name, device in devices.by_identity.items():
             if device.description or name in self._announced:
                 self._update_device(name, device, now)
         if not self._online:  # last, so that no status from an earlier connection counts

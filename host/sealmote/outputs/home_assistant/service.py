@@ -159,7 +159,12 @@ class _Bridge:
             return
         node, _, name = message.topic.split("/")[-3:]
         try:
-            ordering.give(self._home, node, name, message.payload[:64].decode(errors="replace"))
+            ordering.give(
+                self._home,
+                self._devices.name_of(node),
+                name,
+                message.payload[:64].decode(errors="replace"),
+            )
         except UserError as error:
             _log.warning("an order from Home Assistant is refused: %s", error)
 

@@ -16,6 +16,8 @@ CREATE TEMP TABLE layouts (id, node, digest, declarations);
 CREATE TEMP TABLE orders (id, token, node, kind, name, unit, value, queued_at, booted_at,
     expires_stopwatch_us, state, sent_at, carried_by);
 
+CREATE TEMP TABLE installs (node, mark, key_id, called, trial_mark, update_id, received_bytes, cause);
+
 CREATE TEMP TABLE clock (id, steady_ms, wall_at, stopwatch_ms, running);
 
 -- A report is known by its boot and its time.

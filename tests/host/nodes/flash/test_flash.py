@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 
 from sealmote.home.folder import Home
-from sealmote.home.settings import NodeSettings
+from sealmote.home.manifests import Place, Target
+from sealmote.home.settings import NodeSettings, Updates
 from sealmote.lab.bench.primitives import jobs
 from sealmote.nodes.flash import (
     board,
@@ -43,6 +44,7 @@ from support.commands import (
 from support.plugged import Plugged
 
 PASSWORD = "correct horse battery"
+BOARD = Target(Place.BOARD, Updates.ALL, lab=False)
 OUR_MAIN = {"main.py": board.MAIN}
 # Whole blocks first, and then entries, for which littlefs gives another error.
 FILL = """\
@@ -115,7 +117,7 @@ def test_one_command_enrols_provisions_and_hosts_until_the_first_reading(home, p
     assert (flashed["sensor"], flashed["generation"]) == ("simulated", 1)
     assert 800 < flashed["reading"]["pressure_hpa"] < 1100
     assert keys(home) == [(1, "board")]
-    assert not network.is_served(home)
+    assert not home.is_served()
     node = json.loads(on_board(plugged, "node.json"))
     assert (node["wifi_ssid"], node["wifi_password"]) == ("loft", PASSWORD)
     assert node["key"] == home.key_file("attic").keys[0].secret.hex()
@@ -181,12 +183,12 @@ def test_a_port_that_leaves_in_each_step_is_followed(home, plugged, monkeypatch)
 def test_a_full_board_is_called_full_and_keeps_its_key(home, plugged):
     home.add_node("attic", {})
     remote = Remote(plugged.port)
-    handover.give_key(home, "attic", remote, None, "127.0.0.1", {}, OUR_MAIN)
+    handover.give_key(home, "attic", remote, None, "127.0.0.1", {}, OUR_MAIN, BOARD)
     listing = "import os\nanswer(sorted(os.listdir()))"
     assert remote.ask(FILL, 120) == 36
     before = remote.ask(listing)
     with pytest.raises(UserError, match="filesystem is full"):
-        handover.give_key(home, "attic", remote, 1, "127.0.0.1", {}, OUR_MAIN)
+        handover.give_key(home, "attic", remote, 1, "127.0.0.1", {}, OUR_MAIN, BOARD)
     assert keys(home) == [(1, "board")]
     assert remote.ask(listing) == before
 
@@ -236,7 +238,7 @@ def test_a_new_key_never_shares_the_counters_of_the_one_on_the_board(home, plugg
     home.add_node("attic", {})
     assert (
         handover.give_key(
-            home, "attic", Remote(plugged.port), 1, "127.0.0.1", {}, OUR_MAIN
+            home, "attic", Remote(plugged.port), 1, "127.0.0.1", {}, OUR_MAIN, BOARD
         ).generation
         == 2
     )

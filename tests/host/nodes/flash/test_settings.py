@@ -3,12 +3,12 @@
 import pytest
 
 from sealmote.home.folder import Home
+from sealmote.home.provisioning import node_file
 from sealmote.home.settings import NodeSettings
 from sealmote.nodes.flash import chips, images, install, ports
 from sealmote.nodes.flash.dialogue import Dialogue
 from sealmote.nodes.flash.plan import plan
 from sealmote.nodes.flash.request import Request
-from sealmote.nodes.provisioning import node_file
 from sealmote.support.errors import UserError
 
 HERE = '[serve]\nlisten = "0.0.0.0"\n[network]\naddress = "192.0.2.7"\n'

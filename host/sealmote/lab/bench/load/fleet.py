@@ -17,7 +17,7 @@ from sealnode.settings_types import Settings
 
 from ....home.folder import Home
 from ....home.keys import Key, KeyFile
-from ....nodes.provisioning import node_file
+from ....home.provisioning import node_file
 from .link import LoadLink, Waiting
 
 _VALUES = 2150, 45_000, 1_013_250  # a frame costs the same whatever it says

@@ -48,6 +48,12 @@ function stateInWords(node, now) {
   return node.state === "silent" ? `silent for ${duration((now - node.last_contact_at) / 1e6)}` : node.state;
 }
 
+function updateMark({ state }) {
+  if (!state || state === "current") return null;
+  const words = { waiting: "update waiting", "on trial": "update on trial", "gone back": "update gone back" };
+  return element(state === "gone back" ? "span.mark.bad" : "span.mark", words[state] ?? state);
+}
+
 function card(node, home) {
   const states = node.declared.filter(({ kind }) => kind !== "button");
   const made = element(
@@ -63,6 +69,7 @@ function card(node, home) {
     element(
       "span.marks",
       ...marks(node),
+      updateMark(node.update),
       node.lost > 0 && element("span.mark.bad", `${number(node.lost)} lost`),
     ),
   );
@@ -85,6 +92,7 @@ function showFacts(node, now) {
     ...(node.dew_point_c != null && { "Dew point": number(node.dew_point_c, 1, "°C") }),
     ...(node.sea_level_pressure_hpa != null && { "At sea level": number(node.sea_level_pressure_hpa, 1, "hPa") }),
     "Boot cause": node.started ?? number(null),
+    Update: node.update.words ?? number(null),
   };
   fill(byId("name"), node.label ? `${node.label} (${node.node})` : node.node);
   const pairs = Object.entries(facts);

@@ -4,16 +4,17 @@ import json
 import re
 import secrets
 from pathlib import PurePath
+from typing import Any, NamedTuple
 
 from sealnode.app.faults import PACKAGE
-from sealnode.settings_types import NodeFile
+from sealnode.settings_types import NodeFile, WifiCredentials
 
-from ..home import apps
-from ..home.folder import Home
-from ..home.keys import Key
-from ..home.settings import NodeSettings
-from ..net.mqtt import Broker
+from ..support.errors import UserError
 from ..support.listening import local_address
+from . import apps
+from .folder import Home
+from .keys import Key
+from .settings import NodeSettings, Updates
 
 APP_FOLDER = f"lib/{PACKAGE}"
 _APP_LETTERS = 60  # of its path, which begins each fault's line
@@ -21,10 +22,21 @@ _PLAIN_PORT = 1883
 _TIMEOUT_MS = 10_000
 _KEEPALIVE_S = 60
 _DRAIN_MS = 30_000  # how long a finite run waits for its last acknowledgements
+_SSID_BYTES = 32
+_PASSWORD_BYTES = (0, 5, *range(8, 65))  # an open network, WEP's short key, and WPA
 
 
-def node_file(home: Home, name: str, key: Key, address: str | None = None) -> NodeFile:
-    """`address` is this machine's, as a node elsewhere must dial it."""
+class NodesBroker(NamedTuple):
+    host: str
+    port: int
+    username: str | None
+    password: str | None
+
+
+def node_file(
+    home: Home, name: str, key: Key, address: str | None = None, wifi: WifiCredentials | None = None
+) -> NodeFile:
+    """`address` is this machine's, as a node elsewhere must dial it. Only a board has `wifi`."""
     settings, node, serving = home.settings(), home.node(name), home.serving()
     elsewhere, address = address, address or local_address(serving.listen)
     content: NodeFile = {
@@ -78,7 +90,43 @@ def node_file(home: Home, name: str, key: Key, address: str | None = None) -> No
         content["mqtt_host"], content["mqtt_port"] = broker.host, broker.port
         if broker.username:
             content["username"], content["password"] = broker.username, broker.password or ""
-    return content
+    if node.updates is not Updates.ALL:
+        content["updates"] = node.updates
+    if ways := _other_ways(home, has_wifi=wifi is not None):
+        content["ways"], content["way_ms"] = ways, round(node.trial_s * 1000)
+    return {**content, **(wifi or {})}
+
+
+def _other_ways(home: Home, has_wifi: bool) -> list[dict[str, Any]]:
+    """The router or the server may be replaced first, so each pairing of old and next is one."""
+    network = home.settings().network
+    networks: list[dict[str, Any]] = [{}]
+    servers: list[dict[str, Any]] = [{}]
+    if has_wifi and (ssid := network.next_wifi_ssid):
+        if (secret := home.secrets().next_wifi_password) is None:
+            raise UserError(
+                'next_wifi_ssid needs next_wifi_password in secrets.toml; give "" if it is open'
+            )
+        check_wifi(ssid, secret.get_secret_value())
+        networks.append({"wifi_ssid": ssid, "wifi_password": secret.get_secret_value()})
+    if address := network.next_address:
+        broker = nodes_broker(home, address)
+        servers.append({"http_host": address, "mqtt_host": broker.host if broker else address})
+    return [wifi | server for wifi in networks for server in servers][1:]
+
+
+def saved_wifi(home: Home) -> tuple[str | None, str | None]:
+    ssid, secret = home.settings().network.wifi_ssid, home.secrets().wifi_password
+    password = None if secret is None else secret.get_secret_value()
+    check_wifi(ssid or "", password or "")
+    return ssid, password
+
+
+def check_wifi(ssid: str, password: str) -> None:
+    if len(ssid.encode()) > _SSID_BYTES:
+        raise UserError(f"a Wi-Fi network's name has at most {_SSID_BYTES} bytes; check wifi_ssid")
+    if len(password.encode()) not in _PASSWORD_BYTES:
+        raise UserError("a Wi-Fi password has 8 to 64 bytes, or none if it is open; check it")
 
 
 def app_files(home: Home, node: NodeSettings) -> dict[str, bytes]:
@@ -87,7 +135,7 @@ def app_files(home: Home, node: NodeSettings) -> dict[str, bytes]:
     return {APP_FOLDER + name: content for name, content in files.items()}
 
 
-def encode(content: NodeFile) -> bytes:
+def encode(content: object) -> bytes:
     """As UTF-8, since MicroPython's json does not join an escaped surrogate pair (modjson.c)."""
     return json.dumps(content, ensure_ascii=False).encode()
 
@@ -102,7 +150,7 @@ def from_elsewhere(host: str, address: str | None) -> str:
     return address if address and is_own(host) else host
 
 
-def nodes_broker(home: Home, address: str | None = None) -> Broker | None:
+def nodes_broker(home: Home, address: str | None = None) -> NodesBroker | None:
     """An outside broker as nodes reach it, which is without TLS. Those here give no `address`."""
     section, passwords = home.settings().broker, home.secrets()
     if not section:
@@ -116,4 +164,4 @@ def nodes_broker(home: Home, address: str | None = None) -> Broker | None:
     host = section.host
     if address or ":" in host:  # no node has IPv6
         host = from_elsewhere(section.node_host or host, address)
-    return Broker(host, port, "outside", username, secret)
+    return NodesBroker(host, port, username, secret)

@@ -1,0 +1,13 @@
+-- Format 3, made from format 2.
+
+-- What each node last said, in a sealed frame, of what it runs and of its update.
+CREATE TABLE installs (
+    node TEXT PRIMARY KEY,
+    mark BLOB,  -- empty if the node takes no updates. home/manifests.py describes it
+    key_id TEXT,  -- under which it said that, and
+    called TEXT,  -- under which name
+    trial_mark BLOB,
+    update_id BLOB,
+    received_bytes INTEGER,
+    cause TEXT  -- why that update failed
+) WITHOUT ROWID;
