@@ -1,6 +1,5 @@
 """The node's loop: sample, send, wait, and come back after any fault of the network."""
 
-import binascii
 import errno
 import json
 import struct
@@ -17,20 +16,12 @@ from sealnode.sampler import Sampler
 
 if False:
     from collections.abc import Callable
-    from typing import Protocol
 
     from sealnode.app import App
     from sealnode.boards import Board
+    from sealnode.chores import Chore
     from sealnode.links import Link
     from sealnode.settings_types import Settings
-
-    class Chore(Protocol):
-        def step(self, answer: "bytes | None") -> None:
-            """After each of the node's steps. `answer` is None unless an ACK has just come."""
-
-        def close(self) -> None:
-            """A battery node is about to sleep."""
-
 
 _SLICE_MS = const(500)  # the longest wait between calls to the board's `service`
 _FIRST_BACKOFF_MS = const(250)
@@ -57,6 +48,7 @@ class Node:
     """One boot. `started` says why it began, and `resumed` is for the counters."""
 
     _longest_backoff_ms = 16_000
+    chores: "tuple[Chore, ...]" = ()
 
     def __init__(
         self,
@@ -76,16 +68,15 @@ class Node:
         else:
             self.sampler = Sampler(settings, board, backlog)
             self._sender = Sender(settings, backlog, counters, board)
-        self._link_board = board
         self._link = make_link(settings, board, self._tick)
         self._described = ""
+        self._sender.describe = self._describe
         self._health_at = self._retry_at = 0
         self._backoff_ms = _FIRST_BACKOFF_MS
         self._fault = ""
         self.rejected = self._hellos = self._drops = self._dropped_ms = 0
         if started:
             self._sender.notify(records.pack(records.STARTED, started.encode()[:120]))
-        self.chores: list[Chore] = []
         if not settings["deep_sleep"]:  # a sleeper first restores its backlog
             self._find_chores()
 
@@ -117,35 +108,16 @@ class Node:
         self._exchange()
         answer, self._sender.answer = self._sender.answer, None
         if answer or self.chores:
-            self._do_chores(answer)
+            from sealnode.chores import attend
 
-    def dial_again(self) -> None:
-        """With the network and the server that the settings now name."""
-        self._board.join(self._settings)
-        self._link.close()
-        self._link = make_link(self._settings, self._link_board, self._tick)
-        self._retry_at, self._backoff_ms = 0, _FIRST_BACKOFF_MS
-        self._describe()
+            attend(self, answer)
 
     def _find_chores(self) -> None:
         settings = self._settings
-        if settings.get("trial") or settings.get("went_back"):
-            from sealnode.update.verdict import OnTrial, WentBack
+        if settings.get("trial") or settings.get("went_back") or "ways" in settings:
+            from sealnode.chores import find
 
-            self.chores.append((OnTrial if settings.get("trial") else WentBack)(self))
-        if "ways" in settings:
-            from sealnode.roaming import Roamer
-
-            self.chores.append(Roamer(self))
-
-    def _do_chores(self, answer: "bytes | None") -> None:
-        # An update waits until the last one is settled, when a roamer is the only chore.
-        if answer and len(self.chores) == ("ways" in self._settings):
-            from sealnode.update.download import Download
-
-            self.chores.append(Download(self))
-        for chore in self.chores[:]:
-            chore.step(answer)
+            find(self)
 
     def _exchange(self) -> None:
         board, sender, link = self._board, self._sender, self._link
@@ -237,11 +209,12 @@ class Node:
         server = ',"server":"%s"}' % self._link.server
         if len(text) + len(server) <= 256:  # a long host name may not fit in a record
             text = text[:-1] + server
-        self._sender.about = records.pack(records.ABOUT, text.encode())
+        record = records.pack(records.ABOUT, text.encode())
         if mark := self._settings.get("mark"):
-            installed = bytes((bool(self._settings.get("trial")),)) + binascii.unhexlify(mark)
-            self._sender.about += records.pack(records.INSTALLED, installed)
-        self._sender.notify(self._sender.about)
+            record += records.pack(
+                records.INSTALLED, bytes((bool(self._settings.get("trial")),)) + mark
+            )
+        self._sender.notify(record)
 
     def _report_health(self) -> None:
         board, backlog = self._board, self._backlog

@@ -40,7 +40,7 @@ class Roamer:
         self._has_delivered = False
         self._wait_again()
 
-    def step(self, answer: "bytes | None") -> None:
+    def step(self, answer: "bytes | None") -> bool:
         node = self._node
         now_ms = node._board.now_ms()
         if answer is not None:
@@ -50,14 +50,29 @@ class Roamer:
             self._wait_again()
         elif now_ms >= self._leave_at_ms and not node._settings["deep_sleep"]:
             self._move()
-            node.dial_again()
+            self._dial_again()
             self._wait_again()
+        return True
 
     def close(self) -> None:
         """A battery node gives each way one wake."""
         if not self._has_delivered:
             self._move()
             self._save()
+
+    def _dial_again(self) -> None:
+        from sealnode.node import make_link
+
+        node = self._node
+        node._link.close()
+        node._board.join(node._settings)
+        board: Any = node._board
+        if app := getattr(node.sampler, "_app", None):
+            from sealnode.app.dialler import Dialler
+
+            board = Dialler(app)
+        node._link, node._retry_at = make_link(node._settings, board, node._tick), 0
+        node._describe()
 
     def _move(self) -> None:
         _turn(self._node._settings)

@@ -48,6 +48,8 @@ def load(path: str = FILE) -> "Settings":
             settings[secret] = binascii.unhexlify(settings[secret])
             if len(settings[secret]) != 32:
                 raise ValueError
+        if "mark" in settings:
+            settings["mark"] = binascii.unhexlify(settings["mark"])
     except (OSError, ValueError, KeyError, TypeError):
         raise Stop("node.json is missing or damaged: flash the node again")
     checked: Settings = settings

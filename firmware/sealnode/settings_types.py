@@ -57,7 +57,9 @@ class _Fields(WifiCredentials, Generic[Secret]):
     no_bme280: NotRequired[bool]
     humidity_follows_offset: NotRequired[bool]
 
-    mark: NotRequired[str]  # in hex: what the home calls these settings and their code
+    mark: NotRequired[
+        Secret
+    ]  # no secret, but in hex too: what the home calls these settings and their code
     updates: NotRequired[str]  # "settings" or "none", for a node that refuses more
     ways: NotRequired[list[dict[str, Any]]]  # other networks and servers, by the keys they change
     way_ms: NotRequired[int]  # how long each is tried

@@ -166,22 +166,3 @@ def main(settings: "Settings | None" = None) -> None:
         from sealnode.stopping import halt
 
         halt(bool(settings and settings["deep_sleep"]))
-
-
-def probe() -> None:
-    """Prints which sensor answers, for `sealmote flash`."""
-    settings = node_json.load()
-    if "no_bme280" in settings:
-        print('{"sensor": "none"}')
-        return
-    suite.load(settings)
-    from sealnode.protocol.backlog import Backlog
-    from sealnode.sampler import Sampler
-
-    board = find_board(settings)
-    try:
-        sampler = Sampler(settings, board, Backlog(1))
-        sampler.poll(board.now_ms())
-    finally:
-        board.release()
-    print(json.dumps({"sensor": sampler.sensor, "fault": sampler.fault}))

@@ -74,7 +74,7 @@ def test_an_absent_sensor_is_missing_and_never_simulated(home, state, choices, s
     folder, command = launch.prepare(home, "shed", Runtime.CPYTHON, launch.Limits())
     given = folder / "node.json"
     given.write_text(given.read_text().replace('"simulated"', '"i2c"'))
-    probe = [*command, "-c", "from sealnode.start import probe; probe()"]
+    probe = [*command, "-c", "from sealnode.probe import probe; probe()"]
     printed = subprocess.check_output(probe, cwd=folder, env=kernel(state), text=True)
     assert '"sensor": "missing"' in printed
     assert step in printed

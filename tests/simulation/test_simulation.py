@@ -9,7 +9,7 @@ from sealmote.observer import dispatch
 from sealmote.store import boots
 from sealmote.store.writer import Writer
 from sealnode.protocol import receiver, sender
-from sealnode.update import verdict
+from sealnode.update import on_trial, verdicts
 from simulation import faults, world
 
 run = partial(world.run, faulty_s=1200, quick_s=1)
@@ -66,7 +66,7 @@ def send_a_press_again_in_any_session(patch):
 
 
 def keep_an_update_that_never_delivered(patch):
-    patch.setattr(verdict.OnTrial, "close", verdict.OnTrial._keep)
+    patch.setattr(on_trial.OnTrial, "close", lambda self: verdicts.keep(self._node))
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ _SLOT_BYTES = const(13)  # of a reading without its row, in the backlog
 _READING_BYTES = const(11)  # and as it travels or sleeps
 _USUAL_BACKLOG = const(256)
 _LEAST_BACKLOG = const(16)
-_VALUE_BYTES = const(256)  # of heap, for a declaration with a short function
+_VALUE_BYTES = const(272)  # of heap, for a declaration with a short function
 _SLEEP_BYTES = const(434)  # what a sleeper's own state and ours leave of the RTC's 492
 _NOTHING = None, None, None
 

@@ -34,7 +34,7 @@ HEALTH_FIELDS = ">IIHIb"  # taken, dropped, held, free heap bytes, signal dBm
 # An ESP32 adds the system's free bytes, as ">I".
 STARTED = const(0x16)  # why this boot began, as text
 INSTALLED = const(0x1C)  # 1 while it is on trial, then the mark that the home gave what it runs
-PROGRESS = const(0x1D)  # of an update, like UPDATE below. Their fields are in sealnode.update
+PROGRESS = const(0x1D)  # of an update, like UPDATE below. Their fields are in update/fields.py
 # In ACK
 UPDATE = const(0x23)
 STORED = const(0x20)

@@ -9,6 +9,7 @@ from sealnode.protocol.frames import HEADER, HEADER_BYTES, Rejected
 from sealnode.protocol.noise import Handshake
 
 if False:
+    from collections.abc import Callable
     from typing import Protocol
 
     from sealnode.protocol.backlog import Backlog
@@ -49,7 +50,7 @@ class Sender:
     """Call `poll` when `wait_ms` says so and send what it returns; give `receive` every reply.
 
     What `notify` is given goes out in a frame of its own. That keeps the frames of readings all
-    alike, for the sake of their measurements. `about` is sent whenever the observer asks for it.
+    alike, for the sake of their measurements. `describe` is called when the observer asks.
     """
 
     _batch = 22  # readings in a record of at most 255 bytes
@@ -70,7 +71,7 @@ class Sender:
 
         self.cell: bytes | None = None  # the last that an ACK brought
         self.answer: bytes | None = None  # set by each ACK: its UPDATE record, or empty
-        self.about = b""
+        self.describe: Callable[[], None] | None = None
         self.notices: dict[int, bytes] = {}  # by record type
 
         self._handshake: Handshake | NoHandshake | None = None
@@ -187,8 +188,8 @@ class Sender:
         self._counter = self._acknowledged = -1
         self._delivered = self._unanswered = 0
         found = records.split(payload)
-        if self.about and records.WANT_ABOUT in found:
-            self.notify(self.about)
+        if self.describe and records.WANT_ABOUT in found and records.ABOUT not in self.notices:
+            self.describe()
         return found
 
     def _create_data(self, key: "Cipher", now_ms: int) -> memoryview:

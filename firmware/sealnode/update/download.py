@@ -7,10 +7,9 @@ import json
 import os
 import struct
 
-from sealnode import const, counters, settings, update
+from sealnode import const, counters, settings
 from sealnode.protocol import records
-from sealnode.update import folder, trial
-from sealnode.update.verdict import failure
+from sealnode.update import fields, folder, trial
 
 if False:
     from collections.abc import Iterator
@@ -39,11 +38,11 @@ class Download:
         self._first = node._backlog.first
         self._is_staged = False
 
-    def step(self, answer: "bytes | None") -> None:
+    def step(self, answer: "bytes | None") -> bool:
         """`answer` is the update's record in an ACK that has just come."""
         node, backlog = self._node, self._node._backlog
         if answer is None:
-            return
+            return True
         try:
             is_wanted = self._take(answer)
         except Exception as error:  # the node goes on as it was, whatever the cause
@@ -51,13 +50,12 @@ class Download:
             self._give_up(error)
         if not is_wanted:
             self.close()
-            node.chores.remove(self)
-            update.unload()
         # A notice goes before any reading, so with a backlog they take turns.
         elif not backlog.held or (backlog.first != self._first and not self._is_staged):
-            progress = struct.pack(update.PROGRESS_FIELDS, self._id, self._received, 0)
+            progress = struct.pack(fields.PROGRESS, self._id, self._received, 0)
             node._sender.notify(records.pack(records.PROGRESS, progress))
         self._first = backlog.first
+        return is_wanted
 
     def close(self) -> None:
         file, self._file = self._file, None
@@ -71,9 +69,9 @@ class Download:
         """False if the observer no longer offers it."""
         if len(record) < _PIECE_HEAD_BYTES:
             return False
-        update_id, at = struct.unpack_from(update.PIECE_FIELDS, record)
+        update_id, at = struct.unpack_from(fields.PIECE, record)
         if update_id != self._id:
-            if at != update.OFFER:
+            if at != fields.IS_OFFER:
                 return False
             self._begin(record)
         if self._file:
@@ -91,7 +89,7 @@ class Download:
 
     def _begin(self, offer: bytes) -> None:
         self.close()
-        self._id, _, self._length, self._digest = records.fields(update.OFFER_FIELDS, offer)
+        self._id, _, self._length, self._digest = records.fields(fields.OFFER, offer)
         self._is_staged = False
         if self._node._settings.get("updates") == "none":
             raise _Refused("the node was flashed to refuse every update")
@@ -183,6 +181,8 @@ class Download:
     def _give_up(self, error: Exception) -> None:
         self.close()
         gc.collect()
+        from sealnode.update.went_back import failure
+
         cause = "%s: %s" % (type(error).__name__, error)
         if isinstance(error, _Refused):
             cause = str(error)

@@ -5,6 +5,7 @@ import os
 if False:
     from sealnode.settings_types import Settings
 
+READINGS = "updates/readings"  # those of a trial that could not deliver
 _FOLDER = 0x4000  # in a file's mode
 _LASTING = ("updates/way",)
 

@@ -12,6 +12,8 @@ import sys
 from sealnode import const, settings, update
 
 if False:
+    from typing import Any
+
     from sealnode.settings_types import Settings
 
 NEXT = "updates/next.json"
@@ -58,7 +60,8 @@ def choose() -> "Settings":
     if trial:
         print("update: on trial for %d s" % (chosen["trial_ms"] // 1000))
         chosen["trial"] = [trial]
-        _arm_watchdog()
+        if sys.platform == "esp32" and _chip():  # new code could hang before it sets its own
+            _chip().WDT(timeout=_WATCHDOG_MS)
     elif exists(TRIED) or exists(NEXT):
         chosen["went_back"] = [True]
     else:
@@ -98,24 +101,14 @@ def settle(path: str) -> None:
 
 
 def restart() -> None:
-    if sys.platform.startswith("esp") and not _is_emulated():
-        import machine
-
+    if machine := _chip():
         machine.reset()
     sys.exit(RESTART_STATUS)
 
 
-def _arm_watchdog() -> None:
-    """An ESP32's new code could hang before it sets its own."""
-    if sys.platform == "esp32" and not _is_emulated():
-        import machine
-
-        machine.WDT(timeout=_WATCHDOG_MS)
-
-
-def _is_emulated() -> bool:
+def _chip() -> "Any":
+    """The module `machine`, which an emulated board lacks and a computer's can't reset."""
     try:
-        import emulator  # noqa: F401
+        return sys.platform.startswith("esp") and __import__("machine")
     except ImportError:
-        return False
-    return True
+        return None

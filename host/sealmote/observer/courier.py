@@ -4,9 +4,9 @@ import logging
 import struct
 from contextlib import suppress
 
-from sealnode import update
 from sealnode.protocol import frames, records
 from sealnode.protocol.receiver import Delivery
+from sealnode.update import fields
 
 from ..home.folder import Home
 from ..home.keys import Key, KeyFile
@@ -19,8 +19,8 @@ from ..support.watched import Watched
 from .roster import Peer
 
 _log = logging.getLogger(__name__)
-_PROGRESS = struct.Struct(update.PROGRESS_FIELDS)
-_PIECE = struct.Struct(update.PIECE_FIELDS)
+_PROGRESS = struct.Struct(fields.PROGRESS)
+_PIECE = struct.Struct(fields.PIECE)
 _STORED_BYTES, _ORDER_BYTES = 7, 21  # the most that the rest of an ACK has
 _PIECE_BYTES = frames.MAX_OTHER_BYTES - frames.HEADER_BYTES - frames.TAG_BYTES - 2 - _PIECE.size
 
@@ -63,8 +63,8 @@ class Courier:
         elif update_id == waiting.id:
             return records.pack(records.UPDATE, _PIECE.pack(waiting.id, received) + piece)
         else:
-            offer = waiting.id, update.OFFER, waiting.length, waiting.digest
-            return records.pack(records.UPDATE, struct.pack(update.OFFER_FIELDS, *offer))
+            offer = waiting.id, fields.IS_OFFER, waiting.length, waiting.digest
+            return records.pack(records.UPDATE, struct.pack(fields.OFFER, *offer))
         return b""
 
     def conclude(self) -> None:

@@ -28,7 +28,7 @@ def post(port, frame, name="attic", head=None):
 def node(home):
     home.add_node("attic", {})
     node = WiredNode("attic", home.key_file("attic").keys[0], transport="http")
-    node.sender.about = records.pack(records.ABOUT, b'{"server":"gateway"}')
+    node.sender.notify(records.pack(records.ABOUT, b'{"server":"gateway"}'))
     node.take()
     return node
 

@@ -90,7 +90,7 @@ def selftest(remote: Remote) -> None:
 def finish(remote: Remote, counters_file: str) -> dict[str, str]:
     """Clears what older keys and updates left. Returns the `sensor` found, and any `fault`."""
     remote.call("files", "clear", ["updates"], [])
-    steps = f"forget_all_but({counters_file!r})\nfrom sealnode.start import probe\nprobe()"
+    steps = f"forget_all_but({counters_file!r})\nfrom sealnode.probe import probe\nprobe()"
     line = re.search(r'\{.*"sensor".*\}', remote.run(script("old_keys") + steps))
     if not line:
         raise UserError("the board did not say which sensor it has; flash its firmware again")

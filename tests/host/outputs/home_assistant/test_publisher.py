@@ -2,9 +2,13 @@
 
 import json
 import re
+from dataclasses import replace
+from unittest import mock
 
 import pytest
 
+from sealmote.home.keys import KeyFile
+from sealmote.nodes.renaming import rename
 from sealmote.outputs.home_assistant import messages
 from sealmote.outputs.home_assistant.devices import Devices
 from sealmote.outputs.home_assistant.identity import home_id
@@ -59,6 +63,25 @@ def test_a_reading_is_sent_once_and_a_missing_value_is_null(observer, bridge, at
     measured = {"temperature_c": 0, "humidity_pct": None, "pressure_hpa": 1009.81}
     assert state == measured | {"dew_point_c": None, "sea_level_pressure_hpa": None}
     assert bridge.poll() == {}
+
+
+def test_a_renamed_node_stays_the_same_device(home, observer, bridge, attic):
+    KeyFile(1, (replace(home.key_file("attic").keys[0], holder="board"),)).save(
+        home.key_path("attic")
+    )
+    with home.locked("observer", ""), mock.patch("sealmote.nodes.renaming._OBSERVER_S", 0):
+        rename(home, "attic", "loft")
+    assert bridge.poll() == {}
+    deliver(observer, attic)
+    sent = bridge.poll()
+    config = json.loads(sent[CONFIG])
+    assert config["device"]["name"].startswith("loft")
+    assert config["device"]["identifiers"] == ["sealmote_0123456789ab_attic"]
+    assert STATE in sent
+    assert bridge.devices.name_of("attic") == "loft"
+    home.settle_name("loft")
+    deliver(observer, observer.enrol("attic"))
+    assert TOPICS.config("attic_1") in bridge.poll()
 
 
 def test_the_first_state_is_repeated_when_home_assistant_has_had_time(observer, bridge):

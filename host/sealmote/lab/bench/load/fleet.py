@@ -93,7 +93,13 @@ class Fleet:
         phases = random.Random(0)
         self._nodes = [
             _Node(
-                {**shared, "name": name, "key": key.secret, "seed": secrets.token_bytes(32)},
+                {
+                    **shared,
+                    "name": name,
+                    "key": key.secret,
+                    "seed": secrets.token_bytes(32),
+                    "mark": b"",
+                },
                 self._selector,
                 phases.randrange(shared["interval_ms"]),
             )
