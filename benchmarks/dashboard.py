@@ -25,7 +25,7 @@ _HOMES = {
     "1,000 nodes every hour": (1000, 3600, 10, 8),
 }
 _NOISE_MS = 5
-_FILL = """
+FILL = """
 BEGIN;
 INSERT INTO runs VALUES (1, 0, NULL, '', '', '');
 INSERT INTO setups VALUES (1, 'sealed', 'mqtt', 'static', 'x25519', 'chacha20', NULL);
@@ -63,7 +63,7 @@ def measure(folder: Path, nodes: int, interval_s: int, each: int, days: int) -> 
     now, step = time.time_ns() // 1000, interval_s * 10**6
     with closing(database.open_for_writing(home.store_file)) as db:
         shape = {"nodes": nodes, "each": each, "rounds": days * _DAY_US // step}
-        db.executescript(_FILL.format(**shape, step=step, now=now))
+        db.executescript(FILL.format(**shape, step=step, now=now))
         summaries.catch_up(db)
     day = rows.Selection((), now - 3 * _DAY_US, now - 2 * _DAY_US)
     with database.reading(home.store_file) as db:

@@ -3,8 +3,6 @@
 A way is a Wi-Fi network and a server. Only a node that has several imports this.
 """
 
-import os
-
 from sealcrypto import sha256
 
 if False:
@@ -13,7 +11,7 @@ if False:
     from sealnode.node import Node
     from sealnode.settings_types import Settings
 
-_FILE = "updates/way"  # a digest of the way to begin with
+_FILE = "way.id"  # a digest of the way to begin with
 
 
 def resume(settings: "Settings") -> None:
@@ -61,17 +59,11 @@ class Roamer:
             self._save()
 
     def _dial_again(self) -> None:
-        from sealnode.node import make_link
-
         node = self._node
         node._link.close()
         node._board.join(node._settings)
-        board: Any = node._board
-        if app := getattr(node.sampler, "_app", None):
-            from sealnode.app.dialler import Dialler
-
-            board = Dialler(app)
-        node._link, node._retry_at = make_link(node._settings, board, node._tick), 0
+        node._link.aim()
+        node._retry_at = 0
         node._describe()
 
     def _move(self) -> None:
@@ -85,8 +77,6 @@ class Roamer:
         if (way := self._node._settings["ways"][0]) is not self._saved:
             self._saved = way
             try:
-                if "updates" not in os.listdir("."):
-                    os.mkdir("updates")
                 self._node._board.save(_FILE, _digest(way))
             except OSError:  # the next start looks for it again
                 pass

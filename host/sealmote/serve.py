@@ -13,6 +13,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from .home.folder import Home
+from .home.liveness import HostState, Liveness
 from .home.settings import Part, ServeSettings, Settings
 from .home.watcher import watched_settings
 from .net.broker import own_broker
@@ -21,8 +22,9 @@ from .net.mqtt import Broker
 from .observer.core import Observer
 from .observer.service import observing
 from .observer.upkeep import upkeep
+from .outputs.alerts import alerting
 from .outputs.dashboard.service import dashboard
-from .outputs.home_assistant.service import publishing
+from .outputs.forwarding import forwarding
 from .store.writer import Writer
 from .support.errors import UserError
 from .support.listening import listen, local_address
@@ -79,6 +81,7 @@ class Host:
     broker: Broker
     http_port: int | None
     failed: asyncio.Future[None]  # done if the observer has stopped by itself
+    state: Callable[[], HostState] = HostState
 
 
 @asynccontextmanager
@@ -123,13 +126,15 @@ async def hosting(
             return f"{local_address(serving.listen)}:{serving.http_port}"
 
         # The gateway starts after the observer, and stops after it too: the observer is its client.
+        # So do the outputs, which then send its last readings.
         outer = await stack.enter_async_context(AsyncExitStack())
         host = Host(broker, None, asyncio.get_running_loop().create_future())
         if only is not Part.GATEWAY:
-            await stack.enter_async_context(publishing(home, broker))
-            observer, host.failed = await stack.enter_async_context(
+            observer, connection, host.failed = await stack.enter_async_context(
                 observing(home, settings.prefix, broker, prepare)
             )
+            host.state = lambda: HostState(connection.is_connected, observer.store_fault)
+            await outer.enter_async_context(forwarding(home, broker))
             collecting = plugin.when_loaded(
                 lambda lab: lab.collect(observer, broker, settings.prefix, gateway_address)
             )
@@ -166,7 +171,8 @@ async def serve(
                     "a port of 0 changes at each start, which strands the nodes that are running;"
                     " start them again, or set fixed ports under [serve]"
                 )
-        await stack.enter_async_context(upkeep(home, only))
+        tell = await stack.enter_async_context(alerting(home))
+        await stack.enter_async_context(upkeep(home, only, Liveness(home, host.state, tell)))
         if only is not Part.GATEWAY:
             _log.info("observer: storing in %s", home.store_file)
             url = await stack.enter_async_context(offering_dashboard(home, broker, dashboard_port))

@@ -16,13 +16,13 @@ class Watched:
         named.append((name, [module for module in sys.modules if module.startswith("sealnode.")]))
         return getattr(real, name)
 sys.modules["sealcrypto"] = Watched()
-from sealnode import start
-start.%s()
+from sealnode.%s
+
 print(json.dumps(named))
 """
 
 
-@pytest.mark.parametrize("entry", ["main", "probe"])
+@pytest.mark.parametrize("entry", ["start import main; main()", "probe import probe; probe()"])
 @pytest.mark.parametrize(
     ("curve", "cipher", "first", "foreign"),
     [

@@ -23,7 +23,7 @@ def contents(home):
     with database.reading(home.store_file) as db:
         assert db.execute("PRAGMA main.integrity_check").fetchall() == [("ok",)]
         counts = {name: (each.stored, each.lost) for name, each in node_statuses(db).items()}
-        return (rows.select(db).fetchall(), counts), db.execute("PRAGMA user_version").fetchone()[0]
+        return (list(rows.select(db)), counts), db.execute("PRAGMA user_version").fetchone()[0]
 
 
 def was_killed(home, change):

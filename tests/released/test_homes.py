@@ -139,4 +139,4 @@ def test_a_kill_before_any_write_leaves_one_format_or_the_other(tmp_path):
     home = unpack("retention", tmp_path)
     command = [sys.executable, "-m", "released.killed_migration", home.folder]
     formats = json.loads(subprocess.check_output(command, cwd=Path(__file__).parents[1]))
-    assert formats.keys() == ({"1", "2"} if CAN_HOOK else {"2"})
+    assert formats.keys() == ({"1", "2", "3"} if CAN_HOOK else {"3"})

@@ -4,6 +4,7 @@ python -m updates.power_cuts    cuts it at every write
 """
 
 import itertools
+import logging
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -82,6 +83,7 @@ def _every_write(case):
 
 
 if __name__ == "__main__":
+    logging.disable()  # each going back would have a line
     cases = list(itertools.product((Runtime.ESP32, Runtime.ESP8266), STARTS))
     with ProcessPoolExecutor() as pool:
         for (runtime, ending), cuts in zip(cases, pool.map(_every_write, cases), strict=True):

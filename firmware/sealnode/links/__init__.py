@@ -10,6 +10,9 @@ if False:
 
         server: str  # host:port
 
+        def aim(self) -> None:
+            """Takes the server from the settings again. The link is closed."""
+
         def open(self) -> bool:
             """Connects, unless it is connected. Returns whether it had to."""
 

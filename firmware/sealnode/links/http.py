@@ -21,14 +21,17 @@ def request_head(name: str, server: str, length: int) -> bytes:
 
 class HttpLink:
     def __init__(self, settings: "Settings", board: "Board", tick: "Callable[[], object]") -> None:
-        self._name = settings["name"]
-        self._address = settings["http_host"], settings["http_port"]
+        self._settings, self._name = settings, settings["name"]
         self._patience_ms: int = settings["keepalive_s"] * 1000
         self._guard = Guard(board, tick, settings["timeout_ms"])
         self._board = board
         self._awaiting = False
         self._hello: Buffer | None = None  # the last frame sent, if it was one
         self._sent_ms = 0
+        self.aim()
+
+    def aim(self) -> None:
+        self._address = self._settings["http_host"], self._settings["http_port"]
         self.server = "%s:%d" % self._address
 
     def open(self) -> bool:

@@ -25,7 +25,10 @@ class MqttLink:
         self._keepalive_ms: int = settings["keepalive_s"] * 1000
         self._sent_ms = self._heard_ms = 0
         self._pinged = False
-        self.server = "%s:%d" % (settings["mqtt_host"], settings["mqtt_port"])
+        self.aim()
+
+    def aim(self) -> None:
+        self.server = "%s:%d" % (self._settings["mqtt_host"], self._settings["mqtt_port"])
 
     def open(self) -> bool:
         if self._client:

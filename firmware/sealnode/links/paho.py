@@ -37,7 +37,10 @@ class PahoLink:
         self._up: str = settings.get("topic", self._topic + "/up")
         self._client: Client | None = None
         self._frames: deque[bytes] = deque(maxlen=8)
-        self.server = f"{settings['mqtt_host']}:{settings['mqtt_port']}"
+        self.aim()
+
+    def aim(self) -> None:
+        self.server = f"{self._settings['mqtt_host']}:{self._settings['mqtt_port']}"
 
     def open(self) -> bool:
         if self._client:

@@ -7,12 +7,11 @@ if False:
 
 READINGS = "updates/readings"  # those of a trial that could not deliver
 _FOLDER = 0x4000  # in a file's mode
-_LASTING = ("updates/way",)
 
 
 def sweep(settings: "Settings", *spared: str) -> None:
     """Deletes all that these settings don't use."""
-    used = spared + _LASTING + tuple(settings.get("folders", {}).values())
+    used = spared + tuple(settings.get("folders", {}).values())
     for name in os.listdir("updates"):
         if "updates/" + name not in used:
             remove("updates/" + name)

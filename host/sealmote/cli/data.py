@@ -34,6 +34,8 @@ def export(
     node: Annotated[list[str] | None, option("NAME", "Only this node. May be repeated.")] = None,
     since: Annotated[int | None, _moment("From this ISO time, or an age such as 2h.")] = None,
     until: Annotated[int | None, _moment("Up to this one, which is left out.")] = None,
+    experiment: Annotated[str | None, option("NAME", "Only this experiment's readings.")] = None,
+    follow: Annotated[bool, switch("--follow", "Go on printing them as they arrive.")] = False,
     home: HomeOption = HERE,
     as_json: Annotated[bool, switch("--json", "The same as --format jsonl.")] = False,
 ) -> None:
@@ -42,6 +44,5 @@ def export(
     if as_json and form not in (None, Format.JSONL):
         raise UserError(f"--json and --format {form} disagree; give one of them")
     span = {key: at for key, at in (("since", since), ("until", until)) if at is not None}
-    export_readings(
-        opened, Selection(node or (), **span), Format.JSONL if as_json else form, output
-    )
+    chosen = Selection(node or (), **span, experiment=experiment)
+    export_readings(opened, chosen, Format.JSONL if as_json else form, output, follow)

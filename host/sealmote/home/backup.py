@@ -76,7 +76,7 @@ def _copy_settings(home: Home, draft: Home) -> None:
     settings = home.settings()
     names = [".gitignore", "keys/home-assistant.id", "keys/renames.list", "secrets.toml"]
     names.append(home.settings_file.name)
-    for section in (settings.broker, settings.home_assistant):
+    for section in (settings.broker, settings.home_assistant, settings.feed):
         if section and section.ca_file and _is_within(section.ca_file):
             names.insert(0, section.ca_file)
     for node in settings.nodes.values():

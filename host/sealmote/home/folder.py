@@ -69,6 +69,10 @@ class Home:
     def settings(self) -> Settings:
         return checked_toml.load(Settings, self.settings_file)
 
+    def name(self) -> str:
+        """What outputs call it."""
+        return self.settings().name or self.folder.resolve().name
+
     def secrets(self) -> Secrets:
         path = self.secrets_file
         return checked_toml.load(Secrets, path) if path.exists() else Secrets()

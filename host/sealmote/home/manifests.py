@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from sealnode import packing
 from sealnode.settings_types import WifiCredentials
 
+from ..support.errors import UserError
 from . import node_code
 from .folder import Home
 from .keys import Key
@@ -78,6 +79,8 @@ def wanted_settings(home: Home, name: str, key: Key, target: Target) -> dict[str
         wanted |= {"deep_sleep": False, "pins": {}, "bus": wanted["bus"] or Bus.I2C}
         if app := home.node(name).app:
             wanted["app"] = exported_app(home, app) + "/" * wanted["app"].endswith("/")
+    if any(way.get("mqtt_host") == _UNKNOWN_HOST for way in wanted.get("ways", ())):
+        raise UserError("one of the other brokers is on this machine; set address under [network]")
     return {
         setting: value
         for setting, value in wanted.items()

@@ -14,7 +14,7 @@ from ..support.listening import local_address
 from . import apps
 from .folder import Home
 from .keys import Key
-from .settings import NodeSettings, Updates
+from .settings import BrokerSettings, NodeSettings, Updates
 
 APP_FOLDER = f"lib/{PACKAGE}"
 _APP_LETTERS = 60  # of its path, which begins each fault's line
@@ -22,6 +22,7 @@ _PLAIN_PORT = 1883
 _TIMEOUT_MS = 10_000
 _KEEPALIVE_S = 60
 _DRAIN_MS = 30_000  # how long a finite run waits for its last acknowledgements
+_SERVER_S = 10  # for each server to answer, where no network has to be joined first
 _SSID_BYTES = 32
 _PASSWORD_BYTES = (0, 5, *range(8, 65))  # an open network, WEP's short key, and WPA
 
@@ -92,12 +93,16 @@ def node_file(
             content["username"], content["password"] = broker.username, broker.password or ""
     if node.updates is not Updates.ALL:
         content["updates"] = node.updates
-    if ways := _other_ways(home, has_wifi=wifi is not None):
-        content["ways"], content["way_ms"] = ways, round(node.trial_s * 1000)
+    if ways := _other_ways(home, content, elsewhere, has_wifi=wifi is not None):
+        has_network = any("wifi_ssid" in way for way in ways)
+        way_s = node.trial_s if has_network else min(node.trial_s, _SERVER_S)
+        content["ways"], content["way_ms"] = ways, round(way_s * 1000)
     return {**content, **(wifi or {})}
 
 
-def _other_ways(home: Home, has_wifi: bool) -> list[dict[str, Any]]:
+def _other_ways(
+    home: Home, content: NodeFile, own_address: str | None, has_wifi: bool
+) -> list[dict[str, Any]]:
     """The router or the server may be replaced first, so each pairing of old and next is one."""
     network = home.settings().network
     networks: list[dict[str, Any]] = [{}]
@@ -109,6 +114,8 @@ def _other_ways(home: Home, has_wifi: bool) -> list[dict[str, Any]]:
             )
         check_wifi(ssid, secret.get_secret_value())
         networks.append({"wifi_ssid": ssid, "wifi_password": secret.get_secret_value()})
+    if content["transport"] == "mqtt":
+        servers += [{"mqtt_host": h, "mqtt_port": p} for h, p in other_brokers(home, own_address)]
     if address := network.next_address:
         broker = nodes_broker(home, address)
         servers.append({"http_host": address, "mqtt_host": broker.host if broker else address})
@@ -150,12 +157,24 @@ def from_elsewhere(host: str, address: str | None) -> str:
     return address if address and is_own(host) else host
 
 
+def other_brokers(home: Home, address: str | None) -> list[tuple[str, int]]:
+    """The rest of its cluster, as nodes reach them."""
+    if not (section := home.settings().broker):
+        return []
+    others = section.other_addresses()
+    return [(from_elsewhere(host, address), _nodes_port(section, port)) for host, port in others]
+
+
+def _nodes_port(section: BrokerSettings, hosts_port: int) -> int:
+    return section.node_port or (_PLAIN_PORT if section.tls else hosts_port)
+
+
 def nodes_broker(home: Home, address: str | None = None) -> NodesBroker | None:
     """An outside broker as nodes reach it, which is without TLS. Those here give no `address`."""
     section, passwords = home.settings().broker, home.secrets()
     if not section:
         return None
-    port = section.node_port or (_PLAIN_PORT if section.tls else section.port)
+    port = _nodes_port(section, section.port)
     username, password = section.node_username, passwords.node_broker_password
     # A password that the host sends only under TLS must not cross the network in clear.
     if not username and not section.tls:

@@ -139,12 +139,31 @@ Port = Annotated[int, Field(ge=0, le=65535)]
 Pin = Annotated[int | str, BeforeValidator(_pin)] | None
 
 
+def _host_and_port(text: str) -> str:
+    found = re.fullmatch(r"(?=[^:]{1,64}(:|$))[\w-]+(\.[\w-]+)*(:(\d{1,5}))?", text, re.ASCII)
+    if not found or not 0 < int(found[4] or 1) < 65536:
+        raise ValueError('give an IPv4 address or a host name, as "broker2" or "broker2:1883"')
+    return text
+
+
+def _without_password(dsn: str) -> str:
+    if re.search(r"password\s*=|://[^/@]*:[^@]*@", dsn, re.IGNORECASE):
+        raise ValueError("leave the password out; it goes in secrets.toml, as postgres_password")
+    return dsn
+
+
+def checked_url(url: str) -> str:
+    if not re.fullmatch(r"https?://(\[[0-9a-fA-F:]+\]|[\w-]+(\.[\w-]+)*)(:\d{1,5})?([/?].*)?", url):
+        raise ValueError("give an address that starts with http:// or https://, with no password")
+    return url
+
+
 class Section(checked_toml.Section):
     @classmethod
     def hint(cls, key: str) -> str:
         """Points to another table or file, if the key belongs to just one."""
         if cls is not Secrets and "password" in key:
-            names = [key] if key in Secrets.model_fields else list(Secrets.model_fields)[1:]
+            names = [key] if key in Secrets.model_fields else _PASSWORDS
             return f"passwords go in secrets.toml, as {' or '.join(names)}"
         places = [place for place, table in _PLACES.items() if key in table.model_fields]
         if len(places) == 1:
@@ -243,6 +262,12 @@ class BrokerSettings(_BrokerAddress):
     node_host: Host | None = None
     node_port: int | None = Field(default=None, ge=1, le=65535)
     node_username: str | None = Field(default=None, max_length=64)
+    others: tuple[Annotated[str, AfterValidator(_host_and_port)], ...] = Field((), max_length=7)
+
+    def other_addresses(self) -> list[tuple[str, int]]:
+        """Of the same cluster."""
+        parts = (other.partition(":") for other in self.others)
+        return [(host, int(port or self.port)) for host, _, port in parts]
 
     @model_validator(mode="after")
     def _nodes_can_dial(self) -> Self:
@@ -258,6 +283,20 @@ class StoreSettings(Section):
 class HomeAssistantSettings(_BrokerAddress):
     discovery_prefix: Prefix = "homeassistant"
     allow_orders: bool = False
+
+
+class FeedSettings(_BrokerAddress):
+    topic: Prefix = "readings"
+
+
+class PostgresSettings(Section):
+    dsn: Annotated[str, Field(min_length=1), AfterValidator(_without_password)]
+
+
+class AlertSettings(Section):
+    """With no `url`, secrets.toml has it."""
+
+    url: Annotated[str, AfterValidator(checked_url)] | None = Field(None, repr=False)
 
 
 class DashboardSettings(Section):
@@ -306,11 +345,15 @@ class DemoSettings(Section):
 
 class Settings(Section):
     format: Literal[1] = 1
+    name: Annotated[str, Field(max_length=64), AfterValidator(_label)] | None = None
     prefix: Prefix = "sealmote"
     serve: ServeSettings = ServeSettings()
     network: NetworkSettings = NetworkSettings()
     broker: BrokerSettings | None = None
     home_assistant: HomeAssistantSettings | None = None
+    postgres: PostgresSettings | None = None
+    feed: FeedSettings | None = None
+    alerts: AlertSettings | None = None
     dashboard: DashboardSettings = DashboardSettings()
     store: StoreSettings = StoreSettings()
     classic: ClassicSettings = ClassicSettings()
@@ -329,8 +372,13 @@ class Secrets(Section):
     node_broker_password: SecretStr | None = None
     home_assistant_password: SecretStr | None = None
     dashboard_password: SecretStr | None = None
+    postgres_password: SecretStr | None = None
+    feed_password: SecretStr | None = None
+    alerts_url: SecretStr | None = None
+    alerts_token: SecretStr | None = None
 
 
+_PASSWORDS = [name for name in Secrets.model_fields if name.endswith("_password")]
 _PLACES: dict[str, type[Section]] = {"at the top": Settings, "under [nodes.NAME]": NodeSettings}
 _PLACES |= {
     f"under [{name}]": table

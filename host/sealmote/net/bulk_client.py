@@ -2,13 +2,15 @@
 
 paho takes three reads and a `select` for each packet, and a wake-up and a write for each publish,
 which together cost more than verifying and storing the frame. It has no setting for that, so this
-takes two more of its private names. Connecting, TLS, keeping alive and odd packets stay paho's.
+takes a few more of its private names. Connecting, TLS, keeping alive and odd packets stay paho's.
 """
 
+import re
 import struct
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from typing import Literal
 
 from paho.mqtt.client import MQTTMessageInfo
 from paho.mqtt.enums import MQTTErrorCode
@@ -16,6 +18,7 @@ from paho.mqtt.enums import MQTTErrorCode
 from sealnode.links.paho import CappedClient
 
 _PUBLISH = 0x30  # at QoS 0, and not retained
+_PUBACKS, _PUBACK_BYTES = re.compile(rb"(?:\x40\x02..)+", re.DOTALL), 4
 _READ_BYTES = 1 << 16
 
 
@@ -37,12 +40,13 @@ def take_publishes(data: bytes, deliver: Callable[[bytes, bytes], None]) -> byte
     return data[at:]
 
 
-def publish_packet(topic: bytes, payload: bytes) -> bytes:
-    """Of under 16 KiB."""
-    high, low = divmod(2 + len(topic) + len(payload), 0x80)
+def publish_packet(topic: bytes, payload: bytes, packet_id: bytes = b"") -> bytes:
+    """Of under 16 KiB. With an id, it is at QoS 1."""
+    kind, rest = _PUBLISH | len(packet_id), topic + packet_id + payload
+    high, low = divmod(2 + len(rest), 0x80)
     if high:
-        return struct.pack(">BBBH", _PUBLISH, low | 0x80, high, len(topic)) + topic + payload
-    return struct.pack(">BBH", _PUBLISH, low, len(topic)) + topic + payload
+        return struct.pack(">BBBH", kind, low | 0x80, high, len(topic)) + rest
+    return struct.pack(">BBH", kind, low, len(topic)) + rest
 
 
 class BulkClient(CappedClient):
@@ -57,6 +61,9 @@ class BulkClient(CappedClient):
         sending.rc = self._packet_queue(_PUBLISH, b"".join(packets), 0, 0, sending)
         return sending
 
+    def _take(self, data: bytes) -> bytes:
+        return take_publishes(data, self.on_payload)
+
     def _sock_recv(self, bufsize: int) -> bytes:
         if not self._unread:
             return super()._sock_recv(bufsize)
@@ -69,7 +76,7 @@ class BulkClient(CappedClient):
                 self._unread = super()._sock_recv(_READ_BYTES)
         try:
             while self._unread:
-                self._unread = take_publishes(self._unread, self.on_payload)
+                self._unread = self._take(self._unread)
                 if not self._unread:
                     if self.rest_s:
                         time.sleep(self.rest_s)
@@ -79,3 +86,26 @@ class BulkClient(CappedClient):
             return super()._packet_read()
         finally:
             self._unread = b""  # only a failed connection leaves any
+
+
+class BulkPublisher(BulkClient):
+    """Publishes at QoS 1, and only counts the answers. Its caller sends again after a fault."""
+
+    unanswered = 0
+
+    def publish_surely(self, messages: Sequence[tuple[bytes, bytes]]) -> None:
+        """Topics and payloads: at most 65,535 of under 16 KiB, when the last are all answered."""
+        self.unanswered = len(messages)
+        self.publish_packets(
+            publish_packet(topic, payload, number.to_bytes(2))
+            for number, (topic, payload) in enumerate(messages, 1)
+        )
+
+    def _take(self, data: bytes) -> bytes:
+        end = found.end() if (found := _PUBACKS.match(data)) else 0
+        self.unanswered -= end // _PUBACK_BYTES
+        return data[end:]
+
+    def _handle_pubackcomp(self, cmd: Literal["PUBACK", "PUBCOMP"]) -> MQTTErrorCode:
+        self.unanswered -= 1  # one that two reads divided
+        return MQTTErrorCode.MQTT_ERR_SUCCESS

@@ -1,6 +1,7 @@
 """The host's connection to the nodes' broker, which comes back by itself after a fault."""
 
 import asyncio
+import itertools
 import logging
 import secrets
 import ssl
@@ -20,7 +21,7 @@ from pydantic import SecretStr
 from sealnode.links.paho import CappedClient, send_at_once
 
 from ..home.folder import Home
-from ..home.settings import BrokerSettings, HomeAssistantSettings
+from ..home.settings import BrokerSettings, FeedSettings, HomeAssistantSettings
 from ..support.errors import UserError
 from .bulk_client import BulkClient, publish_packet
 
@@ -44,10 +45,13 @@ class Broker:
     password: str | None = field(default=None, repr=False)
     tls: bool = False
     ca_file: Path | None = None  # without it, TLS trusts the system's authorities
+    others: tuple[tuple[str, int], ...] = ()  # hosts and ports of the same cluster
 
     @staticmethod
     def named(
-        home: Home, section: BrokerSettings | HomeAssistantSettings, password: SecretStr | None
+        home: Home,
+        section: BrokerSettings | HomeAssistantSettings | FeedSettings,
+        password: SecretStr | None,
     ) -> "Broker":
         """The one that a section of the home's settings describes."""
         return Broker(
@@ -58,18 +62,20 @@ class Broker:
             password.get_secret_value() if password else None,
             section.tls,
             home.folder / section.ca_file if section.ca_file else None,
+            tuple(section.other_addresses()) if isinstance(section, BrokerSettings) else (),
         )
 
     def __str__(self) -> str:
-        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+        first = f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+        return " or ".join([first, *(f"{host}:{port}" for host, port in self.others)])
 
 
 def new_client(broker: Broker, role: str) -> Client:
     """Not yet connected. With TLS it verifies the broker's certificate and name."""
-    return _new(CappedClient, broker, role)
+    return new_client_of(CappedClient, broker, role)
 
 
-def _new(kind: type[_C], broker: Broker, role: str) -> _C:
+def new_client_of(kind: type[_C], broker: Broker, role: str) -> _C:
     # An underscore is in no node's name, so no node's client id can be the same.
     client = kind(CallbackAPIVersion.VERSION2, f"{role}_{secrets.token_hex(6)}")
     client.username_pw_set(broker.username, broker.password)
@@ -79,6 +85,14 @@ def _new(kind: type[_C], broker: Broker, role: str) -> _C:
     client.enable_logger(_paho_log)
     client.suppress_exceptions = True  # logged, where they would silently end the thread
     client.on_socket_open = send_at_once
+    if broker.others:
+        addresses = itertools.cycle([(broker.host, broker.port), *broker.others])
+
+        def take_turns(*_: object) -> None:  # paho has no public way, in the midst of reconnecting
+            client._host, client._port = next(addresses)
+
+        client.on_pre_connect = take_turns
+        client.reconnect_delay_set(1, 1)
     return client
 
 
@@ -138,7 +152,7 @@ class Connection:
         self._subscribed = False
         self._unmarked = _MOST_UNSENT
         self._marks: deque[MQTTMessageInfo] = deque(maxlen=2)  # half of _MOST_UNSENT apart
-        client = self._client = _new(BulkClient, broker, self._role)
+        client = self._client = new_client_of(BulkClient, broker, self._role)
         client.on_connect_fail = self._on_connect_fail
         client.on_connect = self._on_connect
         client.on_subscribe = self._on_subscribe
@@ -152,6 +166,10 @@ class Connection:
 
     async def __aexit__(self, *_: object) -> None:
         await asyncio.to_thread(self._close)
+
+    @property
+    def is_connected(self) -> bool:
+        return self._subscribed
 
     def publish(self, node: str, frame: bytes) -> None:
         if self._follows and self._subscribed and not self._is_stalled():
@@ -194,13 +212,16 @@ class Connection:
 
     def _connect(self) -> None:
         broker = self._broker
-        try:
-            self._client.connect(broker.host, broker.port, _KEEPALIVE_S)
-        except OSError as error:
-            raise UserError(
-                f"cannot reach the broker at {broker}: {explain(error)}"
-                " under [broker] in sealmote.toml"
-            ) from None
+        for left in reversed(range(1 + len(broker.others))):
+            try:
+                self._client.connect(broker.host, broker.port, _KEEPALIVE_S)
+                break
+            except OSError as error:
+                if not left:
+                    raise UserError(
+                        f"cannot reach the broker at {broker}: {explain(error)}"
+                        " under [broker] in sealmote.toml"
+                    ) from None
         self._client.loop_start()
         self._answered.wait(_FIRST_ANSWER_S)
         if not self._subscribed:

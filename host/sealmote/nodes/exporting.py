@@ -13,7 +13,7 @@ from ..home import apps
 from ..home.folder import Home
 from ..home.keys import Key, KeyFile
 from ..home.manifests import Place, Target, exported_app
-from ..home.provisioning import nodes_broker
+from ..home.provisioning import nodes_broker, other_brokers
 from ..home.settings import Bus, NetworkSettings
 from ..support import checked_toml
 from ..support.errors import UserError
@@ -81,6 +81,8 @@ def _settings(home: Home, name: str, address: str | None) -> dict[str, Any]:
     }
     if broker := nodes_broker(home, address):
         small["broker"] = {"host": broker.host, "port": broker.port}
+        if others := other_brokers(home, address):
+            small["broker"]["others"] = [f"{host}:{port}" for host, port in others]
         if broker.username:
             small["broker"]["username"] = broker.username
     return small

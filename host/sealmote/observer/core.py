@@ -84,7 +84,7 @@ class Observer:
         self._courier = Courier(home, store)
         self._renamed: dict[str, str] = {}  # in the store, of the roster's aliases
         self._tally_at_us = 0
-        self._store_fault = ""
+        self.store_fault = ""
 
     def reject(self, node: str, cause: str, count: int = 1) -> None:
         # Unknown names share one row, or anyone could grow the table without limit.
@@ -177,7 +177,7 @@ class Observer:
                 if self._renamed != self._roster.aliases:
                     for old, new in self._roster.aliases.items():
                         self.store.rename(old, new)
-                if self._store_fault:
+                if self.store_fault:
                     self.store.trials.interrupt_all(
                         "the store could not be written", wall_clock_us()
                     )
@@ -195,14 +195,14 @@ class Observer:
         except sqlite3.OperationalError as error:
             for peer in self._roster.peers.values():
                 peer.exchanges.clear()  # their messages' ids may be given to others
-            if str(error) != self._store_fault:
-                self._store_fault = str(error)
+            if str(error) != self.store_fault:
+                self.store_fault = str(error)
                 _log.error(
                     "cannot store: %s; nodes keep their readings until this is put right", error
                 )
             return
-        if self._store_fault:
-            self._store_fault = ""
+        if self.store_fault:
+            self.store_fault = ""
             _log.info("storing again")
         self._renamed = self._roster.aliases
         self._courier.conclude()  # before the ACKs, so that after a kill the node says it again

@@ -80,8 +80,8 @@ def _work(observer: Observer, inbox: _Inbox, connection: Connection, stop: threa
 @asynccontextmanager
 async def observing(
     home: Home, prefix: str, broker: Broker, prepare: Callable[[Writer], None] | None = None
-) -> AsyncIterator[tuple[Observer, asyncio.Task[None]]]:
-    """Yields it and its worker, which ends early only if it fails. The caller holds the lock."""
+) -> AsyncIterator[tuple[Observer, Connection, asyncio.Task[None]]]:
+    """The task is its worker, which ends early only if it fails. The caller holds the lock."""
     sealcrypto.selftest()  # which also keeps OpenSSL's start-up out of the first timings
     inbox, stop = _Inbox(), threading.Event()
     with database.explained(home.store_file):
@@ -97,7 +97,7 @@ async def observing(
                 work = asyncio.to_thread(_work, observer, inbox, connection, stop)
                 worker = asyncio.create_task(work)
                 try:
-                    yield observer, worker
+                    yield observer, connection, worker
                 finally:
                     stop.set()
                     await worker

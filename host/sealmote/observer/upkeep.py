@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 from ..home.folder import Home
-from ..home.liveness import LivenessLog
+from ..home.liveness import Liveness
 from ..home.settings import Part, Secrets
 from ..home.watcher import watched_settings
 from ..store import database, retention, summaries
@@ -18,8 +18,12 @@ from ..support.watched import Watched
 
 _log = logging.getLogger(__name__)
 # What `serve` reads only when it starts.
-_SETTINGS_AT_START = ("prefix", "serve", "broker", "home_assistant", "dashboard")
-_SECRETS_AT_START = ("broker_password", "home_assistant_password", "dashboard_password")
+_OUTPUTS = ("home_assistant", "postgres", "feed", "alerts")
+_SETTINGS_AT_START = ("prefix", "serve", "broker", "dashboard", "name", *_OUTPUTS)
+_SECRETS_AT_START = (
+    *("broker_password", "home_assistant_password", "dashboard_password"),
+    *("postgres_password", "feed_password", "alerts_url", "alerts_token"),
+)
 _SETTINGS_S = 1
 _SUMMARIES_S = 2
 _LIVENESS_S = 10
@@ -31,8 +35,8 @@ Chore = tuple[str, float, Callable[[], None]]  # what it does, how often in seco
 
 
 @asynccontextmanager
-async def upkeep(home: Home, only: Part | None) -> AsyncIterator[None]:
-    stop, liveness = threading.Event(), LivenessLog(home)
+async def upkeep(home: Home, only: Part | None, liveness: Liveness) -> AsyncIterator[None]:
+    stop = threading.Event()
     chores: list[Chore] = [("watch the settings", _SETTINGS_S, _restart_reminder(home))]
     if only is not Part.GATEWAY:
         chores += [
@@ -106,5 +110,7 @@ def _prune(home: Home, stop: threading.Event) -> None:
             deleted += readings
             if stop.wait(_PAUSE_S):
                 break
+        for output in retention.held_back_by(db, days, wall_clock_us()):
+            _log.warning("readings over %d days old are kept, since %s lacks them", days, output)
     if deleted:
         _log.info("deleted %d readings that were over %d days old", deleted, days)

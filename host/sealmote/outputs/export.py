@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import sys
+import time
 from contextlib import nullcontext
 from functools import lru_cache
 from itertools import islice
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import TextIO
 
 from ..home.folder import Home
-from ..store import database, latest
+from ..store import database, experiments, latest
 from ..store.rows import Selection
 from ..support.checked_toml import Choice
 from ..support.errors import UserError
@@ -19,6 +20,7 @@ from ..support.extras import require
 from ..support.files import drafting
 from .table import Table
 
+_FOLLOW_S = 0.25
 _PARQUET_GROUP_ROWS = 32_768
 _STREAM_FOLDERS = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 # Where a spreadsheet would see a formula begin. In many countries a semicolon starts a field.
@@ -37,8 +39,12 @@ _OTHER_FORMATS = re.compile(
 )
 
 
-def export_readings(home: Home, chosen: Selection, form: Format | None, path: Path | None) -> None:
+def export_readings(
+    home: Home, chosen: Selection, form: Format | None, path: Path | None, follow: bool = False
+) -> None:
     """With no `path`, to standard output. With no `form`, in the one that the path names."""
+    if follow and (path or form is Format.PARQUET or chosen.until != Selection().until):
+        raise UserError("--follow prints text without end; leave out --output, --until and Parquet")
     if path and home.owns(path):
         raise UserError(f"{path} is one of the home's own files; choose another --output")
     suffix = path.suffix.lower() if path else ""
@@ -53,18 +59,46 @@ def export_readings(home: Home, chosen: Selection, form: Format | None, path: Pa
         for node in chosen.nodes:
             if not latest.has_heard(db, node):
                 home.node(node)
-    if path:
+        if chosen.experiment is not None and chosen.experiment not in (
+            known := experiments.by_name(db)
+        ):
+            has = f"it has {', '.join(known)}" if known else "it has none"
+            raise UserError(f"the home has no experiment called {chosen.experiment!r}; {has}")
+    if follow:
+        _follow(home, chosen, form)
+    elif path:
         write_file(Table(home, chosen), form, path)
     else:
         write_text(Table(home, chosen), form, sys.stdout)
 
 
-def write_text(rows: Table, form: Format, out: TextIO) -> None:
+def _follow(home: Home, chosen: Selection, form: Format) -> None:
+    """A CSV gets its heading again when an app has declared a new value."""
+    after, names = 0, None
+    while True:
+        rows = Table(home, chosen, after)
+        if rows.last_message < after:
+            raise UserError("the store has been replaced; start this again")
+        write_text(rows, form, sys.stdout, heading=rows.names != names)
+        sys.stdout.flush()
+        after, names = rows.last_message, rows.names
+        time.sleep(_FOLLOW_S)
+        while _last_message(home) == after:
+            time.sleep(_FOLLOW_S)
+
+
+def _last_message(home: Home) -> int:
+    with database.reading(home.store_file) as db:
+        return latest.last_message(db)
+
+
+def write_text(rows: Table, form: Format, out: TextIO, heading: bool = True) -> None:
     if form is Format.JSONL:
         out.writelines(json.dumps(dict(zip(rows.names, row, strict=True))) + "\n" for row in rows)
     else:
         table = csv.writer(out, lineterminator="\n")
-        table.writerow(rows.names)
+        if heading:
+            table.writerow(rows.names)
         from_nodes = [index for index, column in enumerate(rows.columns) if column.free_text]
         table.writerows(_inert(row, from_nodes) for row in rows)
 

@@ -19,13 +19,13 @@ _BME280 = [rows.NAMES.index(value.name) for value in values.BME280]
 class Table:
     """A value that has a unit has a column for that too, since an app may change it."""
 
-    def __init__(self, home: Home, chosen: Selection) -> None:
-        self._store_file, self._chosen = home.store_file, chosen
+    def __init__(self, home: Home, chosen: Selection, after: int = 0) -> None:
+        self._store_file, self._chosen, self._after = home.store_file, chosen, after
         self._nodes: dict[str, NodeSettings] = {}
         with suppress(UserError):  # a slip in the settings must not lock the readings in
             self._nodes = home.settings().nodes
         with database.reading(home.store_file) as db:
-            self._last_message = latest.last_message(db)
+            self.last_message = latest.last_message(db)
             self._declared = {
                 str(key): value
                 for key, node, value in values.ever_declared(db)
@@ -41,7 +41,7 @@ class Table:
         self.names = [column.name for column in self.columns]
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
-        for row in rows.stream(self._store_file, self._chosen, declared_upto=self._last_message):
+        for row in rows.stream(self._store_file, self._chosen, self._after, self.last_message):
             added = self._blank.copy()
             if not row[_FAULT]:
                 added |= derive(self._nodes.get(row[_NODE]), *(row[at] for at in _BME280))
@@ -50,4 +50,4 @@ class Table:
                 added[value.name] = number
                 if value.unit:
                     added[f"{value.name}_unit"] = value.unit
-            yield (*row[:-1], *added.values())
+            yield (*row[:-2], *added.values())

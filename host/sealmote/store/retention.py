@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from . import summaries, tail
+from . import cursors, summaries, tail
 
 _HOUR_US = 3_600_000_000
 _DAY_US = 24 * _HOUR_US
@@ -111,6 +111,12 @@ def prune(db: sqlite3.Connection, days: int, now: int) -> Iterator[int]:
         if run not in runs_in_use:
             db.execute("DELETE FROM runs WHERE id = ?", (run,))
             yield 0
+
+
+def held_back_by(db: sqlite3.Connection, days: int, now: int) -> list[str]:
+    """The outputs that have yet to get readings which are old enough to go."""
+    horizon = _horizon(db, days * _DAY_US, now)
+    return [name for name, at in cursors.positions(db).items() if horizon and at < horizon.message]
 
 
 def _horizon(db: sqlite3.Connection, span_us: int, now: int) -> _Horizon | None:

@@ -77,7 +77,8 @@ NAMES = [column.name for column in COLUMNS]
 # CROSS JOIN fixes the order of the loops, so that rows stream out with no sorting. A message's
 # readings come in the order of their key, which is that of seq.
 _SELECT = f"""
-SELECT {", ".join(f"{column.source} AS {column.name}" for column in COLUMNS)} MORE
+SELECT {", ".join(f"{column.source} AS {column.name}" for column in COLUMNS)},
+    r.received_at, r.declared
 FROM reading_log r
 CROSS JOIN boot_log b ON b.id = r.boot_id
 CROSS JOIN setups s ON s.id = r.setup_id
@@ -86,6 +87,7 @@ LEFT JOIN cells c ON c.id = t.cell_id
 LEFT JOIN experiments e ON e.id = c.experiment_id
 WHERE r.message_id BETWEEN :first AND :last
     AND (:nodes = '[]' OR b.node IN (SELECT value FROM json_each(:nodes)))
+    AND (:experiment IS NULL OR e.name = :experiment)
     AND {TIME_OR_ARRIVAL} >= :since AND {TIME_OR_ARRIVAL} < :until
 ORDER BY r.message_id
 """
@@ -95,42 +97,39 @@ SELECT min(first_message), max(last_message) FROM hours WHERE hour BETWEEN ?1 AN
 UNION ALL SELECT first_message, last_message FROM hours WHERE hour IS NULL
 """
 _HOUR_US = 3600 * 10**6
-_MESSAGES_AT_ONCE = 2000
+MESSAGES_AT_ONCE = 2000
 
 
 class Selection(NamedTuple):
     nodes: Sequence[str] = ()  # none means all
     since: int = -tail.END
     until: int = tail.END  # not included
+    experiment: str | None = None
 
 
-def select(db: sqlite3.Connection, node: str | None = None) -> sqlite3.Cursor:
-    """In the order of arrival, from one view of the store."""
-    return _between(db, Selection([node] if node else []), 0, tail.END)
+def select(db: sqlite3.Connection, node: str | None = None) -> Iterator[tuple[Any, ...]]:
+    """COLUMNS, in the order of arrival, from one view of the store."""
+    return (row[:-2] for row in between(db, Selection([node] if node else []), 0, tail.END))
 
 
 def stream(
-    path: Path, selection: Selection, *, declared_upto: int | None = None
+    path: Path, selection: Selection, after: int = 0, last: int = tail.END
 ) -> Iterator[tuple[Any, ...]]:
-    """What was there at the start, in the order of arrival.
-
-    With `declared_upto`, it ends at that message, and a row ends in its declared values' JSON.
+    """As `between` gives them, of the messages in that span that were there at the start.
 
     It holds no view of the store while the caller works, because SQLite's log grows for as long as
     anyone does, and the caller may be a pipe that nobody reads.
     """
     with database.reading(path) as db:
-        last, spans = tail.end(db).message, _spans(db, selection)
-    more = ""
-    if declared_upto is not None:
-        last, more = declared_upto, ", r.declared"
+        last, spans = min(last, tail.end(db).message), _spans(db, selection)
     for first, span_last in spans:
+        first = max(first, after + 1)
         while first <= min(span_last, last):
             with database.reading(path) as db:
                 query = "SELECT ifnull(min(id), ?2) FROM message_log WHERE id >= ?1"
                 (first,) = db.execute(query, (first, last + 1)).fetchone()
-                upto = min(first + _MESSAGES_AT_ONCE - 1, span_last, last)
-                rows = _between(db, selection, first, upto, more).fetchall()
+                upto = min(first + MESSAGES_AT_ONCE - 1, span_last, last)
+                rows = between(db, selection, first, upto).fetchall()
             yield from rows
             first = upto + 1
 
@@ -142,8 +141,7 @@ def _spans(db: sqlite3.Connection, selection: Selection) -> list[tuple[int, int]
     return [*indexed, (tail.cursor(db).message + 1, tail.END)]
 
 
-def _between(
-    db: sqlite3.Connection, selection: Selection, first: int, last: int, more: str = ""
-) -> sqlite3.Cursor:
+def between(db: sqlite3.Connection, selection: Selection, first: int, last: int) -> sqlite3.Cursor:
+    """COLUMNS of those messages' readings, then `received_at` and the declared values' JSON."""
     values = selection._asdict() | {"nodes": json.dumps(list(selection.nodes))}
-    return db.execute(_SELECT.replace(" MORE", more), values | {"first": first, "last": last})
+    return db.execute(_SELECT, values | {"first": first, "last": last})

@@ -37,12 +37,17 @@ class NodeStatus:
     # For the home's own use
     app: App | None = None
     firmware: str | None = None
+    is_sealed: bool = True  # its last reading
     heard_us: int | None = None  # the last contact, by the stopwatch
     last_message: int = 0
     gaps_s: list[float] = field(default_factory=list)  # between its latest readings
 
+    @property
+    def has_failed_sensor(self) -> bool:
+        return self.sensor == "missing" or self.sensor_fault or bool(self.app_faults)
+
     def shown(self) -> dict[str, Any]:
-        internal = "app", "firmware", "heard_us", "last_message", "gaps_s"
+        internal = "app", "firmware", "is_sealed", "heard_us", "last_message", "gaps_s"
         return {name: value for name, value in vars(self).items() if name not in internal}
 
 
@@ -108,6 +113,7 @@ def _add_readings(db: sqlite3.Connection, status: NodeStatus) -> list[tuple[int,
         newest = readings[0]
         status.temperature_c, status.humidity_pct = newest.temperature_c, newest.humidity_pct
         status.pressure_hpa, status.sensor_fault = newest.pressure_hpa, bool(newest.sensor_fault)
+        status.is_sealed = bool(newest.sealed)
         status.gaps_s = latest.gaps_s(readings, app)
     query = "SELECT steady_ms, received_at FROM message_log WHERE id = ?"
     return db.execute(query, (status.last_message,)).fetchall()

@@ -3,7 +3,7 @@
 import pytest
 
 from sealmote.home import overview, silence
-from sealmote.home.liveness import LivenessLog
+from sealmote.home.liveness import Liveness
 from sealmote.home.runtimes import Runtime
 from sealmote.nodes import launch
 from sealmote.outputs.dashboard.snapshot import Snapshot
@@ -48,7 +48,7 @@ def test_silence_follows_the_real_interval_everywhere(
     if launched_s:
         launch.prepare(home, "attic", Runtime.CPYTHON, launch.Limits(launched_s))
     store(home, clocks, ages_s)
-    log, devices = LivenessLog(home), Devices(home)
+    log, devices = Liveness(home), Devices(home)
     log.check()
     devices.refresh()
     for later_s, is_silent in (limit_s - 1, False), (limit_s + 1, True):

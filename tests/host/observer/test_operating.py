@@ -10,7 +10,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from sealmote.home.liveness import LivenessLog
+from sealmote.home.liveness import Liveness
 from sealmote.home.overview import overview
 from sealmote.store import database
 from sealmote.store.boots import BootName
@@ -84,7 +84,7 @@ def test_silence_and_return_are_each_logged_once(home, caplog, clocks):
     caplog.set_level("INFO", "sealmote")
     for name, interval_s in {"attic": 10, "shed": 600, "old": 10, "boxed": 10}.items():
         home.add_node(name, {"interval_s": interval_s})
-    store, liveness = Writer(home.store_file, 0, "0", "test", "none"), LivenessLog(home)
+    store, liveness = Writer(home.store_file, 0, "0", "test", "none"), Liveness(home)
 
     def lines(now_s, *heard):
         clocks.now, clocks.error = NOW + now_s * 10**6, -now_s % 7 * DAY

@@ -19,10 +19,10 @@ def test_only_the_store_names_its_tables_in_sql():
     assert rooms == {"store"}
 
 
-def test_only_the_store_and_the_meters_own_database_run_sql():
+def test_only_the_store_and_the_owners_of_other_databases_run_sql():
     running = [
         path for path in HOST.rglob("*.py") if re.search(r"\.execute\w*\(", path.read_text())
     ]
     assert running
-    owners = HOST / "store", HOST / "lab/power"
+    owners = HOST / "store", HOST / "lab/power", HOST / "outputs/postgres"
     assert [path for path in running if not any(map(path.is_relative_to, owners))] == []

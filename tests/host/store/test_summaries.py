@@ -162,7 +162,8 @@ def test_a_span_of_time_has_exactly_its_readings_wherever_they_lie(past):
 def test_the_view_in_units_agrees_with_the_export(past, at, written):
     past.store(NOW, 0, -14242, at - NOW)
     (exported,) = (
-        dict(zip(rows.NAMES, row, strict=True)) for row in rows.stream(past.path, rows.Selection())
+        dict(zip(rows.NAMES, row[:-2], strict=True))
+        for row in rows.stream(past.path, rows.Selection())
     )
     assert (exported["time"], exported["temperature_c"]) == (written, -142.42)
     assert exported["sensor_fault"] == 1

@@ -11,6 +11,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from importlib import metadata
 from pathlib import Path
+from typing import TypeVar
 
 from aiohttp import hdrs, web
 
@@ -25,12 +26,14 @@ from ...support.clocks import wall_clock_us
 from ...support.errors import UserError
 from ...support.listening import listen, local_address
 from ...support.processes import in_background
+from ..metrics import CONTENT_TYPE, Metrics
 from . import access
 from .pairing import paired
 from .snapshot import Snapshot
 from .tap import Tap
 
 _log = logging.getLogger(__name__)
+_T = TypeVar("_T")
 _STATIC = Path(__file__).parent / "static"
 _MOST_CONNECTIONS = 256  # a browser opens up to six
 # By suffix, because Windows' registry can give a script a type that browsers refuse.
@@ -95,7 +98,7 @@ def _files() -> list[web.RouteDef]:
 
 
 class _Answers:
-    """What the page asks for. None of it is a public interface."""
+    """What the page asks for. Only /metrics is a public interface."""
 
     def __init__(
         self, home: Home, tap: Tap, reader: ThreadPoolExecutor, allow_orders: bool
@@ -104,15 +107,21 @@ class _Answers:
         self._folder, self._allow_orders = home, allow_orders
         self._prefix = home.settings().prefix
         self._snapshot = Snapshot(home, allow_orders)
+        self._metrics = Metrics(home)
 
     def routes(self) -> list[web.RouteDef]:
         node = f"/api/nodes/{{node:{NODE_NAME.pattern}}}"
         return [
+            web.get("/metrics", self._scrape),
             web.get("/api/home", self._home),
             web.get(f"{node}/{{span:{'|'.join(SPANS_S)}}}", self._history),
             web.get(f"{node}/frames", self._frames),
             web.post(f"{node}/orders", self._order),
         ]
+
+    async def _scrape(self, _request: web.Request) -> web.Response:
+        text = await self._read(self._metrics.text)
+        return web.Response(body=text, headers={hdrs.CONTENT_TYPE: CONTENT_TYPE})
 
     async def _home(self, request: web.Request) -> web.Response:
         find, chosen = request.query.get("find", "").lower(), request.query.get("node", "")
@@ -152,12 +161,14 @@ class _Answers:
         return web.json_response({})
 
     async def _answer(self, query: Callable[[sqlite3.Connection], object]) -> web.Response:
-        def read() -> object:
+        return web.json_response(await self._read(query))
+
+    async def _read(self, query: Callable[[sqlite3.Connection], _T]) -> _T:
+        def read() -> _T:
             with database.reading(self._store_file) as db:
                 return query(db)
 
         try:
-            answer = await asyncio.get_running_loop().run_in_executor(self._reader, read)
+            return await asyncio.get_running_loop().run_in_executor(self._reader, read)
         except UserError as error:
             raise web.HTTPServiceUnavailable(text=str(error)) from None
-        return web.json_response(answer)

@@ -15,8 +15,8 @@ from ...home.folder import Home
 from ...net.mqtt import Broker, explain, new_client
 from ...support.clocks import stopwatch_us
 from ...support.errors import UserError
+from ..exposure import warning_of_exposure
 from .devices import Devices
-from .exposure import warning_of_exposure
 from .identity import home_id
 from .messages import OFFLINE, Topics
 from .publisher import Publisher
@@ -28,6 +28,13 @@ _NETWORK_WAIT_S = 0.1
 _STEADY_S = 1  # a broker that drops us sooner than this is refusing us
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 0.5, 15
 _STOP_S = 3
+
+
+def check(home: Home) -> None:
+    """Raises what would stop `publishing` from starting."""
+    if section := home.settings().home_assistant:
+        home_id(home)
+        new_client(Broker.named(home, section, None), "check")
 
 
 @asynccontextmanager

@@ -18,6 +18,8 @@ CREATE TEMP TABLE orders (id, token, node, kind, name, unit, value, queued_at, b
 
 CREATE TEMP TABLE installs (node, mark, key_id, called, trial_mark, update_id, received_bytes, cause);
 
+CREATE TEMP TABLE renames (id, old, new);
+
 CREATE TEMP TABLE clock (id, steady_ms, wall_at, stopwatch_ms, running);
 
 -- A report is known by its boot and its time.

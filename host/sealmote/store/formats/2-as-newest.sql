@@ -1,3 +1,5 @@
 -- Lets a command read format 2 without changing it.
 
 CREATE TEMP TABLE installs (node, mark, key_id, called, trial_mark, update_id, received_bytes, cause);
+
+CREATE TEMP TABLE renames (id, old, new);

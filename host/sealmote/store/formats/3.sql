@@ -11,3 +11,6 @@ CREATE TABLE installs (
     received_bytes INTEGER,
     cause TEXT  -- why that update failed
 ) WITHOUT ROWID;
+
+-- For the outputs that keep a copy of the readings under their nodes' names.
+CREATE TABLE renames (id INTEGER PRIMARY KEY, old TEXT NOT NULL, new TEXT NOT NULL);

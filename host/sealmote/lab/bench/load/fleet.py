@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
 
-from sealnode import counters
+from sealnode import counters, roaming
 from sealnode.boards.cpython import CPythonBoard
 from sealnode.node import Node
 from sealnode.sampler import Sampler
@@ -18,6 +18,7 @@ from sealnode.settings_types import Settings
 from ....home.folder import Home
 from ....home.keys import Key, KeyFile
 from ....home.provisioning import node_file
+from ....home.update_state import read_once
 from .link import LoadLink, Waiting
 
 _VALUES = 2150, 45_000, 1_013_250  # a frame costs the same whatever it says
@@ -68,6 +69,8 @@ class _Sampler(Sampler):
 class _Node(Node):
     def __init__(self, settings: Settings, selector: selectors.BaseSelector, phase_ms: int) -> None:
         board = _Board()
+        if "ways" in settings:
+            roaming.resume(settings)
         super().__init__(settings, board)
         self.sampler = sampler = _Sampler(settings, board, self._backlog)
         sampler.begin_after(phase_ms)
@@ -89,24 +92,23 @@ class Fleet:
 
     def __init__(self, home: Home, keys: Mapping[str, Key]) -> None:
         self._selector = selectors.DefaultSelector()
-        shared = node_file(home, *next(iter(keys.items())))
-        phases = random.Random(0)
-        self._nodes = [
-            _Node(
-                {
-                    **shared,
-                    "name": name,
-                    "key": key.secret,
-                    "seed": secrets.token_bytes(32),
-                    "mark": b"",
-                },
-                self._selector,
-                phases.randrange(shared["interval_ms"]),
-            )
-            for name, key in keys.items()
-        ]
+        self._phases = random.Random(0)
+        self._nodes: list[_Node] = []
         self._timers: list[tuple[float, int, _Node]] = []
-        for node in self._nodes:
+        self.add(home, keys)
+
+    def add(self, home: Home, keys: Mapping[str, Key]) -> None:
+        home = read_once(home)
+        for name, key in keys.items():
+            given = node_file(home, name, key)
+            settings: Settings = {
+                **given,
+                "key": key.secret,
+                "seed": secrets.token_bytes(32),
+                "mark": b"",
+            }
+            node = _Node(settings, self._selector, self._phases.randrange(given["interval_ms"]))
+            self._nodes.append(node)
             self._wake(node, 0)
 
     def run(self, seconds: float, until: Callable[[], object] = lambda: False) -> bool:

@@ -46,7 +46,7 @@ class LoadLink:
         self._now_ms = now_ms
         self._selector = selector
         self._owner = owner
-        self._address = settings["mqtt_host"], settings["mqtt_port"]
+        self._settings = settings
         self._timeout_ms: int = settings["timeout_ms"]
         self._ping_ms: int = settings["keepalive_s"] * 500
         topic = f"{settings['prefix']}/{settings['name']}"
@@ -62,6 +62,10 @@ class LoadLink:
         self._sent_ms = 0
         self._unread = b""
         self._frames: deque[bytes] = deque()
+        self.aim()
+
+    def aim(self) -> None:
+        self._address = self._settings["mqtt_host"], self._settings["mqtt_port"]
         self.server = f"{self._address[0]}:{self._address[1]}"
 
     def open(self) -> bool:

@@ -1,4 +1,4 @@
-"""Warnings for when the readings, which reach Home Assistant unsealed, could be read on the way."""
+"""Warnings for when the readings, which reach an output unsealed, could be read on the way."""
 
 import logging
 import socket
@@ -7,25 +7,30 @@ from contextlib import contextmanager
 
 from paho.mqtt.client import Client
 
-from ...net.mqtt import Broker, new_client
+from ..net.mqtt import Broker, new_client
 
 _log = logging.getLogger(__name__)
 _THIS_MACHINE = "this machine"
-_ADVICE = "its clients can read them; give Home Assistant a broker of its own"
+_OWNERS = {"home_assistant": "Home Assistant", "feed": "the feed"}
 
 
 @contextmanager
-def warning_of_exposure(broker: Broker, nodes_broker: Broker, states: str) -> Iterator[None]:
+def warning_of_exposure(
+    broker: Broker, nodes_broker: Broker, states: str, section: str = "home_assistant"
+) -> Iterator[None]:
     """`states` is the filter for our readings. Entering may wait on DNS."""
     places = _places(broker.host)
+    advice = f"its clients can read them; give {_OWNERS[section]} a broker of its own"
     if not broker.tls and places != {_THIS_MACHINE}:
         _log.warning(
-            "readings and the password go unencrypted to %s; set tls = true in [home_assistant]",
+            "readings and the password go unencrypted to %s; set tls = true in [%s]",
             broker,
+            section,
         )
-    if broker.port == nodes_broker.port and places & _places(nodes_broker.host):
+    cluster = (nodes_broker.host, nodes_broker.port), *nodes_broker.others
+    if any(broker.port == port and places & _places(host) for host, port in cluster):
         _log.warning(
-            "readings go in plaintext to %s, which is the nodes' broker, and %s", broker, _ADVICE
+            "readings go in plaintext to %s, which is the nodes' broker, and %s", broker, advice
         )
         yield
         return
@@ -39,7 +44,7 @@ def warning_of_exposure(broker: Broker, nodes_broker: Broker, states: str) -> It
                 "readings sent to %s come out in plaintext on the nodes' broker at %s, and %s",
                 broker,
                 nodes_broker,
-                _ADVICE,
+                advice,
             )
 
     listener = new_client(nodes_broker, "exposure")

@@ -1,0 +1,1 @@
+"""A copy of every reading in PostgreSQL, which many homes may share."""
