@@ -17,7 +17,7 @@ may_leave_out = $(if $(COMPLETE)$(shell tools/debian-archives),,yes)
 build = $(if $(may_leave_out),MAKEFLAGS=-j$(JOBS) tools/build-what-can,$(MAKE) -s -j$(JOBS))
 completeness = $(if $(COMPLETE),--no-skips,$(if $(may_leave_out),--leave-out))
 
-.PHONY: help demo test test-tools lint format clean
+.PHONY: help demo test test-slow test-tools lint format clean
 
 help:
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile make/*.mk | expand -t 16
@@ -28,9 +28,12 @@ demo: setup ## run a whole home on loopback, with emulated ESP8266 and ESP32 nod
 
 # Tests start Python hundreds of times, and under PYTHONDONTWRITEBYTECODE each start would compile.
 test: setup ## build everything and run the tests
+test-slow: setup ## run the tests that are too long for that
+test test-slow:
 	@$(build) $(TEST_TOOLS)
 	@$(BIN)/python -m compileall -q host firmware
-	$(BIN)/pytest -q -n $(TEST_WORKERS) --dist worksteal $(completeness)
+	$(BIN)/pytest -q -n $(TEST_WORKERS) --dist worksteal $(completeness) \
+		-m "$(if $(filter test,$@),not )slow"
 
 test-tools: $(TEST_TOOLS)
 

@@ -59,7 +59,7 @@ class Server:
 
 
 class PostgresServer(Server):
-    """Its user `admin` may do anything. Every user has `password`. `wrapper` precedes its command."""
+    """Its user `admin` has `password`, and may do anything. `wrapper` precedes its command."""
 
     def __init__(self, wrapper: Sequence[str] = ()) -> None:
         super().__init__()

@@ -159,6 +159,7 @@ async def serve(
     """Runs a home until Ctrl-C. `on_ready` is told where it listens."""
     async with AsyncExitStack() as stack:
         interrupted = stack.enter_context(interruption())
+        tell = await stack.enter_async_context(alerting(home))
         host = await stack.enter_async_context(hosting(home, ports, load_plugin, only))
         broker, url = host.broker, None
         _log.info(
@@ -171,7 +172,6 @@ async def serve(
                     "a port of 0 changes at each start, which strands the nodes that are running;"
                     " start them again, or set fixed ports under [serve]"
                 )
-        tell = await stack.enter_async_context(alerting(home))
         await stack.enter_async_context(upkeep(home, only, Liveness(home, host.state, tell)))
         if only is not Part.GATEWAY:
             _log.info("observer: storing in %s", home.store_file)

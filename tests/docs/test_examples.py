@@ -20,6 +20,8 @@ from sealmote.lab.experiment.plan import Plan
 from sealmote.support import checked_toml
 from support import MICROPYTHON, ROOT
 from support.commands import SEALMOTE, output, report, reserved_port
+from support.home_assistant import deliver
+from support.wired import WiredObserver
 
 EXAMPLES = ROOT / "examples"
 
@@ -58,7 +60,11 @@ def test_settings_and_plans_are_accepted(example):
 def test_python_runs(example, tmp_path):
     (tmp_path / "meter.jsonl").write_text(json.dumps({"at": 0, "opened": "km003c"}) + "\n")
     python = MICROPYTHON if "import lwcrypto" in example.text else sys.executable
-    ran = subprocess.run([python, "-c", example.text], cwd=tmp_path, capture_output=True)
+    with WiredObserver(Home.create(tmp_path)) as observer:
+        deliver(observer, observer.enrol("attic"))
+    path = {"PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])}
+    command = [python, "-c", example.text]
+    ran = subprocess.run(command, cwd=tmp_path, env=os.environ | path, capture_output=True)
     assert (ran.returncode, ran.stderr) == (0, b"")
 
 

@@ -135,6 +135,7 @@ def test_a_long_migration_shows_its_progress(tmp_path, monkeypatch, caplog):
     assert "summarising the store: 100%" in caplog.text
 
 
+@pytest.mark.slow
 def test_a_kill_before_any_write_leaves_one_format_or_the_other(tmp_path):
     home = unpack("retention", tmp_path)
     command = [sys.executable, "-m", "released.killed_migration", home.folder]

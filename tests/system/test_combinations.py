@@ -30,7 +30,7 @@ async def run_node(home, name, runtime):
         (Runtime.CPYTHON, "host", "openssl"),
         (Runtime.MICROPYTHON, "host", "sealcrypto"),
         (Runtime.ESP8266, "emulated", "sealcrypto"),
-        (Runtime.ESP32, "emulated", "sealcrypto"),
+        pytest.param(Runtime.ESP32, "emulated", "sealcrypto", marks=pytest.mark.slow),
     ],
 )
 def test_every_combination_delivers_with_its_delays(home, serve, transport, runtime, mark, backend):
@@ -63,6 +63,7 @@ def test_the_emulated_board_keeps_its_heap():
     assert len(result.stdout.splitlines()) == 1 + 32
 
 
+@pytest.mark.slow
 def test_the_emulated_esp32_has_the_memory_that_flash_expects():
     benchmark = [sys.executable, ROOT / "benchmarks" / "system_memory.py"]
     result = subprocess.run(benchmark, capture_output=True, text=True)

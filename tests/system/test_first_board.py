@@ -16,6 +16,7 @@ from support.mirror import Mirror
 
 
 @pytest.mark.timeout(600)
+@pytest.mark.slow
 def test_a_wheel_flashes_official_firmware_and_a_reading_is_stored(
     tmp_path, tmp_path_factory, stack
 ):

@@ -1,3 +1,4 @@
+import csv
 import json
 import os
 import subprocess
@@ -7,8 +8,13 @@ import pyarrow.parquet
 import pytest
 
 from sealmote.store import database, rows, summaries
+from sealmote.store.boots import BootName
+from sealmote.store.trials import Cell
+from sealmote.store.writer import Writer
 from support import past
 from support.commands import command, exported, output, refusal
+from support.home_assistant import deliver
+from support.past import NOW, add_reading
 from support.wired import WiredObserver
 
 PROMISED = """node boot seq time temperature_c humidity_pct pressure_hpa profile transport agreement
@@ -129,3 +135,30 @@ def test_an_age_counts_back_from_now(filled):
     assert exported(filled, "--until", "1.5 d") == []
     assert "write a time as" in refusal(filled, "export", "--since", "yesterday")
     assert "not before" in refusal(filled, "export", "--since", "1h", "--until", "2h")
+
+
+@pytest.mark.parametrize("form", ["csv", "jsonl"])
+def test_follow_prints_each_reading_once_as_it_comes(home, observer, stack, form):
+    deliver(observer, attic := observer.enrol("attic"), 100)
+    words = command(home, "export", "--follow", "--format", form)
+    process = stack.enter_context(subprocess.Popen(words, stdout=subprocess.PIPE, text=True))
+    stack.callback(process.kill)
+    rows = csv.DictReader(process.stdout) if form == "csv" else map(json.loads, process.stdout)
+    for centi_c in 100, 200, 300:
+        assert float(next(rows)["temperature_c"]) == centi_c / 100
+        deliver(observer, attic, centi_c + 100)
+    assert "--follow" in refusal(home, "export", "--follow", "--until", "1h")
+
+
+def test_an_experiment_is_chosen_by_its_name(home):
+    store = Writer(home.store_file, 0, "", "", "")
+    with store.transaction():
+        cell = Cell("sealed", "mqtt", None, None, None, None, 1, None)
+        for trial, name in enumerate(("first", "second"), 1):
+            store.trials.create((name, "", 0, "", 0), [cell], [("attic", 1, 0)], (0, 1))
+            store.boot(BootName("attic", 1, "sealed", trial), trial)
+            add_reading(store, NOW, 0, boot=trial)
+        add_reading(store, NOW, 0, boot=3)
+    store.close(0)
+    assert [row["boot"] for row in exported(home, "--experiment", "second")] == ["2"]
+    assert "it has first, second" in refusal(home, "export", "--experiment", "third")
