@@ -2,7 +2,6 @@
 
 import asyncio
 import multiprocessing
-import resource
 import sys
 import tempfile
 import threading
@@ -38,7 +37,10 @@ def catch_up(folder: Path, name: str) -> tuple[float, float]:
     (output,) = (each for each in outputs_of(home) if each.name == name)
     began = time.monotonic()
     Follower(home, output, threading.Event()).run(until_caught_up=True)
-    return time.monotonic() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    seconds = time.monotonic() - began
+    # Not getrusage, whose peak a process inherits from its parent.
+    _, peak_kb = Path("/proc/self/status").read_text().split("VmHWM:")
+    return seconds, int(peak_kb.split()[0]) / 1024
 
 
 def catching_up(home: Home, readings: int) -> dict[str, tuple[float, float]]:

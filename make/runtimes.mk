@@ -14,7 +14,8 @@ UMQTT_DIR := $(or $(wildcard $(MICROPY_TOP)/lib/micropython-lib/micropython/umqt
 RUNTIME_BUILD := $(CURDIR)/build/runtimes
 MPY_CROSS := $(RUNTIME_BUILD)/mpy-cross/mpy-cross
 EMULATORS := build/bin/micropython-esp8266 build/bin/micropython-esp32
-NODE_RUNTIMES := $(EMULATORS) build/bin/micropython
+TIMED := build/bin/micropython-esp8266-timed
+NODE_RUNTIMES := $(EMULATORS) $(TIMED) build/bin/micropython
 RUNTIMES := $(NODE_RUNTIMES) build/bin/micropython-mbedtls
 
 TEST_TOOLS += $(RUNTIMES)
@@ -76,4 +77,15 @@ $(EMULATORS): build/bin/micropython-esp%: $(PORT_NEEDS)
 	@$(call announce,$@)
 	@$(MAKE) $(port_flags) -C boards/ESP$*_EMULATED BUILD=$(RUNTIME_BUILD)/esp$*
 	@$(call publish,$(RUNTIME_BUILD)/esp$*/firmware.elf,$@.elf)
+	@$(call publish,boards/emulator/launch,$@)
+
+$(TIMED).so: $(wildcard boards/timed/*) boards/emulator/clock_model.h tools/qemu_plugin.h
+	@mkdir -p $(@D)
+	@$(CC) -O2 -Wall -Wextra -Werror -shared -fPIC -fvisibility=hidden -Itools -o $@.new \
+		$(filter %.c,$^) && mv $@.new $@
+
+$(TIMED): build/bin/micropython-esp8266 ask-micropython $(TIMED).so
+	@set -- $$(xtensa-lx106-elf-readelf -lW $<.elf | grep -m1 LOAD) && \
+		printf '%x-%x\n' $$(($$3)) $$(($$3 + $$5)) >$(RUNTIME_BUILD)/timed.flash
+	@$(call publish,$(RUNTIME_BUILD)/timed.flash,$@.flash)
 	@$(call publish,boards/emulator/launch,$@)

@@ -10,6 +10,8 @@
 #define PLUGIN_NO_REGISTERS 0
 #define PLUGIN_READS_AND_WRITES 3
 
+#pragma GCC visibility push(default)
+
 struct qemu_plugin_tb;
 struct qemu_plugin_insn;
 
@@ -23,9 +25,22 @@ void qemu_plugin_register_vcpu_mem_cb(struct qemu_plugin_insn *instruction,
                                                        uint64_t address, void *data),
                                       int flags, int which, void *data);
 void qemu_plugin_register_atexit_cb(uint64_t id, void (*ended)(uint64_t, void *), void *data);
+// These two are for qemu-user alone.
+void qemu_plugin_register_vcpu_syscall_cb(uint64_t id,
+                                          void (*calling)(uint64_t, unsigned cpu, int64_t call,
+                                                          uint64_t, uint64_t, uint64_t, uint64_t,
+                                                          uint64_t, uint64_t, uint64_t, uint64_t));
+void qemu_plugin_register_vcpu_syscall_ret_cb(uint64_t id,
+                                              void (*returned)(uint64_t, unsigned cpu, int64_t call,
+                                                               int64_t result));
 
+const void *qemu_plugin_insn_data(const struct qemu_plugin_insn *instruction);
+size_t qemu_plugin_insn_size(const struct qemu_plugin_insn *instruction);
+void *qemu_plugin_insn_haddr(const struct qemu_plugin_insn *instruction);
 size_t qemu_plugin_tb_n_insns(const struct qemu_plugin_tb *block);
 uint64_t qemu_plugin_tb_vaddr(const struct qemu_plugin_tb *block);
 struct qemu_plugin_insn *qemu_plugin_tb_get_insn(const struct qemu_plugin_tb *block, size_t index);
+
+#pragma GCC visibility pop
 
 #endif

@@ -3,17 +3,18 @@
 #include "py/mphal.h"
 #include "py/runtime.h"
 
+#include "clock_model.h"
 #include "linux.h"
 
 enum { LINUX_CLOCK_REALTIME, LINUX_CLOCK_MONOTONIC };
-enum { SECONDS_FROM_1970_TO_2000 = 946684800, CPU_MHZ = 80 };
+enum { SECONDS_FROM_1970_TO_2000 = 946684800 };
 
 typedef struct {
     int64_t seconds;
     int64_t nanoseconds;
 } linux_timespec_t;
 
-static uint32_t zero_ms, zero_us;
+static uint32_t zero_ms, zero_us, cpu_mhz = 80;
 
 static linux_timespec_t read_clock(int clock) {
     linux_timespec_t now;
@@ -36,8 +37,22 @@ mp_uint_t mp_hal_ticks_us(void) {
 }
 
 mp_uint_t mp_hal_ticks_cpu(void) {
-    return mp_hal_ticks_us() * CPU_MHZ;
+    return mp_hal_ticks_us() * cpu_mhz;
 }
+
+static mp_obj_t modelled_clock(mp_obj_t mhz) {
+    clock_model_t model = {0};
+    LINUX(SYS_IOCTL, -1, CLOCK_MODEL_REQUEST, &model);
+    if (!model.mhz) {
+        return mp_const_none;
+    }
+    model.mhz = mp_obj_get_int(mhz);
+    LINUX(SYS_IOCTL, -1, CLOCK_MODEL_REQUEST, &model);
+    cpu_mhz = model.mhz;
+    mp_obj_t answer[] = {MP_OBJ_NEW_SMALL_INT(cpu_mhz), mp_obj_new_bool(model.has_lagged)};
+    return mp_obj_new_tuple(MP_ARRAY_SIZE(answer), answer);
+}
+MP_DEFINE_CONST_FUN_OBJ_1(modelled_clock_obj, modelled_clock);
 
 void clock_start(uint32_t wrap_in_ms) {
     zero_ms += mp_hal_ticks_ms() + wrap_in_ms;

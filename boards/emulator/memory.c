@@ -7,6 +7,7 @@
 #include "py/runtime.h"
 #include "py/stackctrl.h"
 
+#include "clock.h"
 #include "console.h"
 #include "heap.h"
 #include "linux.h"
@@ -91,6 +92,7 @@ static MP_DEFINE_CONST_FUN_OBJ_0(pause_count_obj, pause_count);
 static const mp_rom_map_elem_t globals_table[] = {
     {MP_ROM_QSTR(MP_QSTR___name__), MP_ROM_QSTR(MP_QSTR_emulator)},
     {MP_ROM_QSTR(MP_QSTR_stack_peak), MP_ROM_PTR(&stack_peak_obj)},
+    {MP_ROM_QSTR(MP_QSTR_modelled_clock), MP_ROM_PTR(&modelled_clock_obj)},
     {MP_ROM_QSTR(MP_QSTR_resume_count), MP_ROM_PTR(&resume_count_obj)},
     {MP_ROM_QSTR(MP_QSTR_pause_count), MP_ROM_PTR(&pause_count_obj)},
 };

@@ -14,12 +14,12 @@ _CPYTHON_ONLY = {
     "boards/linux_i2c.py",
     "links/paho.py",
 }
-_ONE_PORT_ONLY = {"boards/esp32.py", "boards/esp8266.py"}
+_ONE_PORT_ONLY = {"boards/esp32.py", "boards/esp8266.py", "boards/timed.py"}
 _OBSERVER_ONLY = {"protocol/contents.py", "protocol/receiver.py"}
 # What a chip gets only when its node needs it. A name that ends in "/" is a whole folder. Each
 # extra begins with a package, by which `sealmote flash` knows whether some firmware has it.
 EXTRAS = {
-    "lab": ("classic/", "lab.py", "protocol/plain.py"),
+    "lab": ("classic/", "lab.py", "protocol/plain.py", "protocol/trial_records.py"),
     "simulation": ("simulation/",),
 }
 

@@ -81,7 +81,8 @@ class Sleeper(Node):
         if records.HEALTH not in sender.notices:
             self._wakes = self._wakes % _HEALTH_WAKES + 1
 
-    def sleep(self) -> None:
+    def sleep(self, prefix: bytes = b"") -> None:
+        """The next wake finds `prefix` before the state."""
         board, backlog = self._board, self._backlog
         now_ms = board.now_ms()
         sleep_ms = max(self._woke_ms + self.sampler.interval_ms - now_ms, _SHORTEST_SLEEP_MS)
@@ -89,7 +90,7 @@ class Sleeper(Node):
         fields = self._counters.state() + (backlog.first, backlog.dropped, self._sender.unsent)
         rest = self._wakes, _SENSORS.index(self._reported_sensor), self._sender.exchange_times
         state = struct.pack(_STATE, *(fields + rest)) + backlog.saved(now_ms + sleep_ms)
-        rtc_memory.leave(board, self._settings["seed"], rtc_memory.SLEEP + state)
+        rtc_memory.leave(board, self._settings["seed"], rtc_memory.SLEEP + prefix + state)
         board.deep_sleep(sleep_ms)
 
     def _tick(self) -> None:

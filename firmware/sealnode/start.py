@@ -34,11 +34,15 @@ def find_board(settings: "Settings") -> "Board":
     if sys.platform.startswith("esp"):
         runtime = "emulated"
         try:
-            import emulator  # noqa: F401
+            import emulator
         except ImportError:
             from sealnode.boards.esp import EspBoard
 
             return EspBoard(settings)
+        if emulator.modelled_clock(0):
+            from sealnode.boards.timed import TimedBoard
+
+            return TimedBoard(settings)
     from sealnode.boards.micropython import MicroPythonBoard
 
     return MicroPythonBoard(runtime)
@@ -62,7 +66,7 @@ def run_boot(
     if settings["lab"]:
         from sealnode import lab
 
-        return lab.run(settings, board, started)
+        return lab.run(settings, board, started, slept)
     if settings["profile"] != "sealed":
         raise Stop("only a lab node may send readings unsealed")
     if not settings["deep_sleep"]:

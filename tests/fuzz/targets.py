@@ -26,7 +26,7 @@ from sealmote.support.errors import UserError
 from sealnode.classic import wire
 from sealnode.links.http import HttpLink
 from sealnode.links.paho import CappedClient
-from sealnode.protocol import frames, records
+from sealnode.protocol import frames, records, trial_records
 from sealnode.protocol.frames import Rejected
 from support import BUILD, meter_frames
 from support.wired import WiredObserver
@@ -121,7 +121,7 @@ def records_in_hello(folder):
             assert observer.answer("attic", node.next_frame())
 
     session = records.pack(records.SESSION, b"\0\0\0\1\2\2")
-    return greet, [session, records.pack(records.TRIAL, bytes(4)) + records.pack(4, bytes(9))]
+    return greet, [session, records.pack(trial_records.TRIAL, bytes(4)) + records.pack(4, bytes(9))]
 
 
 def records_in_an_ack(folder):

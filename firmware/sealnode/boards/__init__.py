@@ -11,7 +11,7 @@ if False:
         def write(self, register: int, value: int) -> None: ...
 
     class Board(Protocol):
-        runtime: str  # "hardware", "emulated" or "host"
+        runtime: str  # "hardware", "modelled", "emulated" or "host"
         longest_sleep_ms: int
         timing_reply: bool  # a reply is due and is being timed, so `ready` must notice it at once
         model: "Bus | None"  # a simulated sensor, which outlives a node as a real one would

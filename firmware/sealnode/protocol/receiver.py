@@ -3,7 +3,7 @@
 import struct
 
 from sealnode import const
-from sealnode.protocol import frames, records, values
+from sealnode.protocol import frames, records, trial_records, values
 from sealnode.protocol.contents import Contents
 from sealnode.protocol.frames import HEADER, HEADER_BYTES, Rejected
 from sealnode.protocol.noise import Handshake
@@ -36,9 +36,11 @@ class Session:
             raise Rejected("malformed")
         self.transport: str = frames.TRANSPORTS[transport]
         self.agreement: str | None = frames.AGREEMENTS[agreement] if suite else None
-        trial, result = found.get(records.TRIAL), found.get(records.RESULT)
+        trial, result = found.get(trial_records.TRIAL), found.get(trial_records.RESULT)
         self.trial: int | None = None if trial is None else records.fields(">I", trial)[0]
-        self.result = None if result is None else records.fields(records.RESULT_FIELDS, result)
+        self.result = (
+            None if result is None else records.fields(trial_records.RESULT_FIELDS, result)
+        )
         app = found.get(values.APP) if suite else None
         self.app = None if app is None else records.fields(values.APP_FIELDS, app)
         self.counter = -1  # the highest that was accepted

@@ -12,12 +12,7 @@ PADDING = const(0x00)  # anywhere, and as often as needed
 # In HELLO
 SESSION = const(0x01)
 SESSION_FIELDS = ">IBB"  # boot, transport, agreement
-TRIAL = const(0x03)  # the id of the cell that this boot runs
-RESULT = const(0x04)  # of the trial before this boot
-RESULT_FIELDS = ">IBI"  # its id, its outcome, readings taken
-DONE = const(0)
-FAILED = const(1)
-REFUSED = const(2)
+# Types 03 and 04 are for lab nodes, and are in trial_records.py.
 # Types 05, 06, 17 to 1B and 22 are for apps, and are in values.py.
 # In WELCOME
 WANT_ABOUT = const(0x02)
@@ -40,8 +35,6 @@ UPDATE = const(0x23)
 STORED = const(0x20)
 STORED_FIELDS = ">IB"  # first sequence number, count
 CELL = const(0x21)  # only to a lab node, and only when sealed; an id of 0 ends the present one
-# Id; profile, transport, agreement, curve, cipher; interval ms, payload bytes, CPU MHz, duration ms
-CELL_FIELDS = ">IBBBBBIHHI"
 
 # A reading is its age in ms (4 bytes), then its values. Pressure has 24 bits.
 VALUES = ">hHBH"  # 0.01 degC, 0.002 %RH, 0.1 Pa

@@ -1,6 +1,7 @@
 """`sealmote bench`."""
 
 import math
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,8 +9,9 @@ from rich.console import Console
 
 from ..lab.bench.common import Row, check_names
 from ..lab.bench.targets import HOST, LX106, RV32, Target
+from ..lab.report.formats import number
 from . import bench_ciphers, bench_common, bench_observer, tables
-from .options import UnusedHomeOption, option, switch
+from .options import JsonOption, UnusedHomeOption, argument, option, switch
 from .output import print_json
 
 _TARGETS = {target.name: target for target in (LX106, RV32, HOST)}
@@ -26,6 +28,9 @@ def primitives(
     ] = "lx106",
     job: Annotated[list[str] | None, option("NAME", "Only this job. May be repeated.")] = None,
     peers: Annotated[bool, typer.Option(help="Compare with other libraries.")] = True,
+    mhz: bench_common.MhzOption = None,
+    milliamps: bench_common.MilliampsOption = None,
+    volts: bench_common.VoltsOption = 3.3,
     port: bench_common.PortOption = None,
     meter: bench_common.MeterOption = None,
     meter_port: bench_common.MeterPortOption = None,
@@ -37,6 +42,7 @@ def primitives(
     from ..lab.bench.primitives.peers import compared
 
     chosen = jobs.choose(job or [])
+    supply = bench_common.supply(mhz, milliamps, volts, bool(port) or target == HOST.name)
     if wiring := bench_common.wiring(port, meter, meter_port):
         from ..lab.bench.primitives import board
 
@@ -45,13 +51,45 @@ def primitives(
     else:
         check_names("target", [target], _TARGETS)
         with Console(stderr=True).status("Measuring; the peers' first build takes minutes"):
-            rows = (compared if peers else measure.ours)(_TARGETS[target], chosen)
+            rows = (compared if peers else measure.ours)(_TARGETS[target], chosen, mhz)
+    if supply:
+        supply.add_to(rows, target)
     if as_json:
         print_json(rows)
     elif wiring:
         _show_times(rows)
     else:
         _show_counts(rows, _TARGETS[target])
+        if supply:
+            bench_common.show_supplied(rows, supply, "job", "library", "variant")
+
+
+@app.command()
+def program(
+    elf: Annotated[Path, argument("ELF", "A bare lx106 program, for QEMU's sim machine.")],
+    function: Annotated[str | None, option("NAME", "Count only its calls.")] = None,
+    in_ram: Annotated[bool, switch("--in-ram", "Charge nothing for the flash cache.")] = False,
+    mhz: Annotated[int, option("N", "The clock.", min=1, max=10_000)] = 80,
+    milliamps: bench_common.MilliampsOption = None,
+    volts: bench_common.VoltsOption = 3.3,
+    _home: UnusedHomeOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Model the cycles that an ESP8266 would take for your own program."""
+    from ..lab.bench import cycle_model
+
+    supply = bench_common.supply(mhz, milliamps, volts, False)
+    assert supply
+    counts = cycle_model.count(elf, mhz, function, not in_ram)
+    found = counts | supply.cost(counts["cycles"])
+    if as_json:
+        print_json(found | {"source": cycle_model.CAPTION})
+        return
+    shown = [key for key in (*counts, "milliseconds", "microjoules") if found[key] is not None]
+    tables.show(
+        "", supply.words, rows=[(key.replace("_", " "), number(found[key])) for key in shown]
+    )
+    print(cycle_model.CAPTION)
 
 
 def _show_counts(rows: list[Row], target: Target) -> None:

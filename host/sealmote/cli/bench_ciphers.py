@@ -14,7 +14,7 @@ from ..lab.bench.ciphers.recommend import LEVEL_BITS, Recommendation
 from ..lab.bench.ciphers.rows import grouped
 from ..lab.bench.ciphers.workloads import WORKLOADS
 from ..lab.bench.common import Row, check_names
-from ..lab.bench.targets import TARGETS
+from ..lab.bench.targets import HOST, TARGETS
 from ..lab.report.document import Table
 from ..support.errors import UserError
 from . import bench_common, tables
@@ -50,6 +50,9 @@ def ciphers(
         str, option("CODE,RAM,TIME", "Of the Triathlon's figure of merit.")
     ] = "1,1,1",
     runs: Annotated[int | None, option("N", "Of each measurement.", min=1, max=1000)] = None,
+    mhz: bench_common.MhzOption = None,
+    milliamps: bench_common.MilliampsOption = None,
+    volts: bench_common.VoltsOption = 3.3,
     port: bench_common.PortOption = None,
     meter: bench_common.MeterOption = None,
     meter_port: bench_common.MeterPortOption = None,
@@ -64,6 +67,7 @@ def ciphers(
         raise UserError("--port makes the board the target; leave out --target")
     wiring = bench_common.wiring(port, meter, meter_port)
     targets = [TARGETS[name] for name in _chosen("target", target or ["lx106"], TARGETS)]
+    supply = bench_common.supply(mhz, milliamps, volts, bool(port) or targets == [HOST])
     workloads = _chosen("workload", workload or ["seal"], WORKLOADS)
     levels = _chosen("level", level or ["all"], LEVEL_BITS)
     if level and "seal" not in workloads:
@@ -80,6 +84,8 @@ def ciphers(
             rows = board.measure(wiring, plan, progress)
         else:
             rows = measure(plan, progress)
+    if supply:
+        supply.add_to(rows)
     merit.mark(rows, weighting)
     recommendations = recommend.recommend(rows, levels)
     recommend.mark(recommendations)
@@ -87,6 +93,9 @@ def ciphers(
         print_json(rows)
     else:
         _show(rows, recommendations)
+        if supply:
+            naming = "target", "algorithm", "variant", "payload_bytes"
+            bench_common.show_supplied(rows, supply, *naming)
     if output:
         from ..lab.bench.ciphers import page
 

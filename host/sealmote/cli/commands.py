@@ -18,6 +18,7 @@ _MODULES = {
     "experiment": "experiment",
     "power": "power",
     "report": "report",
+    "bundle": "report",
     "export": "data",
     "bench": "bench",
 }

@@ -5,6 +5,7 @@ import logging
 import secrets
 import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from typing import Annotated
 from rich.console import Group
 from rich.live import Live
 
+from ..demo import paper_table
 from ..demo.lab import lab_plan, run_lab
 from ..demo.rooms import Audience, run
 from ..demo.summary import insist_on_exactly_once
@@ -21,6 +23,7 @@ from ..home.folder import Home
 from ..home.overview import overview
 from ..home.runtimes import Runtime
 from ..lab.experiment.runner import check_finished
+from ..lab.report.results import MARKS
 from ..support.errors import UserError
 from ..support.logs import start_logging
 from . import experiment, tables
@@ -113,6 +116,24 @@ def _lab(home: Home, runtimes: dict[str, Runtime], duration: float, as_json: boo
     plan = lab_plan(home, duration)
     with experiment.showing(plan, as_json) as show:
         state = asyncio.run(run_lab(home, plan, runtimes, show, partial(_tell, as_json)))
+    beside_paper = paper_table.rows(home, plan.name)
     if as_json:
-        print_json(state)
+        print_json(state | {"beside_paper": beside_paper})
     check_finished(state)
+    if not as_json:
+        for node in runtimes:
+            _show_beside_paper([row for row in beside_paper if row["node"] == node])
+
+
+def _show_beside_paper(rows: Sequence[tables.Row]) -> None:
+    def cells(row: tables.Row) -> list[str]:
+        setting = " ".join(filter(None, (row[key] for key in ("transport", "curve", "cipher"))))
+        keys = (tables.number(row[f"{whose}node_key_us"], 1, 1e-3) for whose in ("", "published_"))
+        return [setting, *keys, *(tables.number(row[f"{w}encrypt_us"]) for w in ("", "published_"))]
+
+    tables.show("cell", "key, ms", "paper's", "encrypt, us", "paper's", rows=map(cells, rows))
+    first = rows[0]
+    marks = ", ".join(word for mark, word in MARKS.items() if any(mark in r["marks"] for r in rows))
+    clock = f", {first['cpu_mhz']} MHz" if first["cpu_mhz"] else ""
+    console.print(f"Ours: {first['node']}{clock}; {marks}.")
+    console.print("The paper's: a real ESP8266, with other code, in Silva et al. (2023).\n")

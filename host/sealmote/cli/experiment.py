@@ -20,7 +20,7 @@ from .options import HERE, HomeOption, JsonOption, Listen, Port, argument, serve
 from .output import console, home_flag, print_json
 
 app = typer.Typer(help="Run a plan on the lab nodes.", rich_markup_mode=None)
-PlanArgument = Annotated[str, argument("PLAN", "A TOML file, paper or compare.")]
+PlanArgument = Annotated[str, argument("PLAN", "A TOML file, paper, compare, models or battery.")]
 
 
 @app.command()
@@ -85,6 +85,8 @@ def showing(plan: Plan, as_json: bool) -> Iterator[Show]:
 
 def _table(plan: Plan, state: State) -> Group:
     stage = "finished" if state["finished"] else f"{_span(state['seconds_left'])} left"
+    if state["finished"] and not any(node["done"] for node in state["nodes"]):
+        stage = "all refused"
     title = f"{plan.name}: {len(plan.cells())} cells in {plan.blocks} blocks, {stage}"
     if not state["nodes"]:
         return Group(f"{title}; not started")
@@ -101,7 +103,9 @@ def _table(plan: Plan, state: State) -> Group:
             f"{node['done']}/{node['trials']}",
             *(tables.number(node[key]) for key in ("taken", "lost", "interrupted")),
         )
-        notes += [f"{node['node']} left out a cell: {cause}" for cause in node["refused"]]
+        if causes := "; ".join(node["refused"]):
+            left_out = f"{node['refused_cells']} of {len(plan.cells())} cells"
+            notes.append(f"{node['node']} left out {left_out}: {causes}")
     return Group(title, "", shown, *notes, *map(Text, _power(state)), "")
 
 

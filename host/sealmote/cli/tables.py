@@ -14,7 +14,11 @@ from sealnode.boards.base import STARVED_BYTES
 from .output import console
 
 MISSING = "-"
-_RUNTIMES = {"emulated": "on an emulated board", "host": "on a computer"}
+_RUNTIMES = {
+    "emulated": "on an emulated board",
+    "modelled": "on an emulated board with modelled times",
+    "host": "on a computer",
+}
 _SENSORS = {"simulated": "a simulated sensor", "replay": "replayed readings"}
 Row = Mapping[str, Any]
 

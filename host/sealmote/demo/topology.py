@@ -63,7 +63,8 @@ def runtimes(topology: Settings, forced: Runtime | None) -> dict[str, Runtime]:
     if forced:
         forced.program()
         return dict.fromkeys(topology.nodes, forced)
-    usual = Runtime.ESP8266 if Runtime.ESP8266.locate() else Runtime.CPYTHON
+    liked = Runtime.ESP8266_TIMED, Runtime.ESP8266, Runtime.CPYTHON
+    usual = next(runtime for runtime in liked if runtime.locate())
     chosen = {name: topology.demo.runtimes.get(name, usual) for name in topology.nodes}
     for runtime in Runtime:
         names = [name for name in chosen if chosen[name] is runtime]

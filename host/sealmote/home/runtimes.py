@@ -14,11 +14,12 @@ class Runtime(Choice):
     CPYTHON = "cpython"
     MICROPYTHON = "micropython"
     ESP8266 = "esp8266"
+    ESP8266_TIMED = "esp8266-timed"
     ESP32 = "esp32"
 
     @property
     def is_emulated(self) -> bool:
-        return self in (Runtime.ESP8266, Runtime.ESP32)
+        return self in (Runtime.ESP8266, Runtime.ESP8266_TIMED, Runtime.ESP32)
 
     def locate(self) -> Path | None:
         """Ours are in a checkout's build/bin, or in the folder that SEALMOTE_RUNTIMES names."""

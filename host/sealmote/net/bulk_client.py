@@ -93,12 +93,12 @@ class BulkPublisher(BulkClient):
 
     unanswered = 0
 
-    def publish_surely(self, messages: Sequence[tuple[bytes, bytes]]) -> None:
-        """Topics and payloads: at most 65,535 of under 16 KiB, when the last are all answered."""
-        self.unanswered = len(messages)
+    def publish_surely(self, messages: Sequence[tuple[bytes, bytes]], first_id: int) -> None:
+        """Topics and payloads, of under 16 KiB. Ids go up to 65,535, and are free once answered."""
+        self.unanswered += len(messages)
         self.publish_packets(
             publish_packet(topic, payload, number.to_bytes(2))
-            for number, (topic, payload) in enumerate(messages, 1)
+            for number, (topic, payload) in enumerate(messages, first_id)
         )
 
     def _take(self, data: bytes) -> bytes:

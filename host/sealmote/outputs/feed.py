@@ -18,12 +18,13 @@ from .following import Page, Row
 
 _KEEPALIVE_S = 30
 _ANSWER_S = 30
+_AT_ONCE = 100  # messages: the broker works on these while the next are made
 _COLUMNS = (
     *("node", "generation", "boot", "seq", "time", "temperature_c", "humidity_pct", "pressure_hpa"),
     *("profile", "runtime", "sensor", "authenticated", "sensor_fault"),
 )
 _chosen = itemgetter(*map(rows.NAMES.index, _COLUMNS))
-_encode = json.JSONEncoder(separators=(",", ":")).encode
+_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Feed:
@@ -60,8 +61,9 @@ class Feed:
 
     def send(self, page: Page) -> None:
         self._client.unanswered = 0
-        if page.rows:
-            self._client.publish_surely([self._message(page, row) for row in page.rows])
+        for at in range(0, len(page.rows), _AT_ONCE):
+            messages = [self._message(page, row) for row in page.rows[at : at + _AT_ONCE]]
+            self._client.publish_surely(messages, at + 1)
         self._await(lambda: not self._client.unanswered)
 
     def _message(self, page: Page, row: Row) -> tuple[bytes, bytes]:

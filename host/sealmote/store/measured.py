@@ -38,6 +38,8 @@ class NodeInCell:
     payload_bytes: int | None = None  # as planned
     interval_ms: int | None = None
     cpu_mhz: int | None = None
+    wifi_power_saving: bool | None = None
+    deep_sleep: bool = False
     blocks: int = 0  # trials that were analysed
     analysed_s: float | None = None  # their length, without warm-up
     taken: int | None = None  # these three are with it
@@ -83,6 +85,7 @@ class Experiment:
     started_at: int
     plan: dict[str, Any]
     trials: dict[str, int]  # how many are in each state
+    commit: str | None = None  # of the checkout that ran it
 
 
 @dataclass(frozen=True)
@@ -94,3 +97,4 @@ class Source:
     groups: list[Group]
     messages: Iterator[tuple[Group, int | None, Messages]]  # with their block
     known_nodes: list[str]  # all that the store has, in any experiment or none
+    other_spans: list[Span] = field(default_factory=list)  # of the store's other experiments

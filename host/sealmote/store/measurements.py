@@ -10,6 +10,7 @@ import numpy as np
 from ..support.errors import UserError
 from . import experiments, latest
 from .measured import Experiment, Gap, Group, Messages, Run, Source, Span, Window
+from .trials import Cell
 
 _CHUNK_ROWS = 50_000
 _COUNTS = (
@@ -54,16 +55,17 @@ def _experiment(db: sqlite3.Connection, experiment_id: int) -> Source:
     def rows(query: str) -> sqlite3.Cursor:
         return db.execute(query, {"experiment": experiment_id})
 
-    name, seed, version, started_at, plan = rows(
-        "SELECT name, seed, version, started_at, plan FROM experiments WHERE id = :experiment"
+    name, seed, version, started_at, plan, commit = rows(
+        "SELECT name, seed, version, started_at, plan, source_commit FROM experiments"
+        " WHERE id = :experiment"
     ).fetchone()
     states = dict(rows(f"SELECT state, count(*) FROM {_TRIALS} GROUP BY state"))
-    experiment = Experiment(name, seed, version, started_at, json.loads(plan), states)
+    experiment = Experiment(name, seed, version, started_at, json.loads(plan), states, commit)
 
     groups = {
-        (row[0], row[1]): Group(*row)
+        (row[0], row[1]): Group(row[0], row[1], *Cell.stored(row[2:]))
         for row in rows(
-            f"SELECT DISTINCT node, c.id, {_SUITE}, payload_bytes, interval_ms, cpu_mhz"
+            f"SELECT DISTINCT node, c.id, {', '.join(Cell._fields)}"
             f" FROM {_TRIALS} ORDER BY node, c.id"
         )
     }
@@ -106,7 +108,15 @@ def _experiment(db: sqlite3.Connection, experiment_id: int) -> Source:
     )
     messages = ((*done[trial], chunk) for trial, chunk in _chunks(cursor))
     nodes = [node for (node,) in rows("SELECT node FROM boots UNION SELECT node FROM trials")]
-    return Source(experiment, span, runs, gaps + kills, list(groups.values()), messages, nodes)
+    others = rows(
+        "SELECT min(t.started_at), max(coalesce(ended_at, t.started_at)) FROM trials t JOIN cells c"
+        " ON c.id = cell_id WHERE experiment_id != :experiment AND t.started_at"
+        " GROUP BY experiment_id"
+    )
+    found = list(groups.values())
+    return Source(
+        experiment, span, runs, gaps + kills, found, messages, nodes, [*map(Span._make, others)]
+    )
 
 
 def _whole_store(db: sqlite3.Connection) -> Source:

@@ -7,7 +7,7 @@ from .database import named_rows
 from .trials import Cell
 
 _TRIALS = f"""
-SELECT node, block, state, cause, duration_ms, started_at, ended_at, taken,
+SELECT node, block, cell_id, state, cause, duration_ms, started_at, ended_at, taken,
     (SELECT sum(stored) FROM boots WHERE trial_id = t.id) AS stored,
     {", ".join(Cell._fields)}
 FROM trials t JOIN cells c ON c.id = cell_id WHERE experiment_id = ? ORDER BY node, block, t.id
@@ -55,11 +55,12 @@ def _of_node(trials: list[dict[str, Any]], now: int) -> dict[str, Any]:
         "done": len(done),
         "trials": len(done) + len(left),
         "block": left[0]["block"] if left else None,
-        "cell": {key: running[key] for key in Cell._fields} if running else None,
+        "cell": Cell.stored([running[key] for key in Cell._fields])._asdict() if running else None,
         "due_at": due_at,
         "seconds_left": round(waiting_ms / 1000 + max((due_at or 0) - now, 0) / 1e6),
         "taken": taken,
         "lost": max(taken - stored, 0),
         "interrupted": len(those("interrupted")),
+        "refused_cells": len({trial["cell_id"] for trial in those("refused")}),
         "refused": sorted({trial["cause"] for trial in those("refused")}),
     }

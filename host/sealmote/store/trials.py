@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .database import into
 
@@ -19,6 +19,14 @@ class Cell(NamedTuple):
     payload_bytes: int | None
     interval_ms: int
     cpu_mhz: int | None
+    wifi_power_saving: bool | None = None
+    deep_sleep: bool = False
+
+    @classmethod
+    def stored(cls, row: Sequence[Any]) -> "Cell":
+        """SQLite has 0 and 1 for false and true."""
+        *rest, saving, sleeps = row
+        return cls._make([*rest, None if saving is None else bool(saving), bool(sleeps)])
 
 
 class Trial(NamedTuple):
@@ -53,11 +61,12 @@ class Trials:
         cells: Sequence[Cell],
         order: Iterable[tuple[str, int, int]],
         times_ms: tuple[int, int],
+        commit: str | None = None,
     ) -> int:
         """`header` is name, plan, seed, version and start. `order` gives node, block and cell."""
         db = self._db
-        query = "INSERT " + into("experiments", "name", "plan", "seed", "version", "started_at")
-        experiment = db.execute(query, header)
+        columns = "name", "plan", "seed", "version", "started_at", "source_commit"
+        experiment = db.execute("INSERT " + into("experiments", *columns), (*header, commit))
         query = "INSERT " + into("cells", "experiment_id", *Cell._fields)
         ids = [db.execute(query, (experiment.lastrowid, *cell)).lastrowid for cell in cells]
         db.executemany(
@@ -141,4 +150,4 @@ class Trials:
             f"{_OPEN} AND node = :node ORDER BY block, t.id LIMIT 1",
             {"state": state, "experiment": self.experiment, "node": node},
         ).fetchone()
-        return Trial._make([*row[:6], Cell._make(row[6:])]) if row else None
+        return Trial._make([*row[:6], Cell.stored(row[6:])]) if row else None

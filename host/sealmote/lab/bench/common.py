@@ -8,6 +8,7 @@ from ...support.errors import UserError
 Row = dict[str, Any]  # as in the JSON
 Progress = Callable[[str, int, int, str], None]  # a stage, items done, their total, and one's name
 BY_DESIGN = "by design: not checked in this run"  # of constant time
+_CORES = {"esp8266": "lx106", "esp32c3": "rv32", "esp32-c3": "rv32"}
 
 
 class Wiring(NamedTuple):
@@ -19,4 +20,10 @@ class Wiring(NamedTuple):
 def check_names(noun: str, names: Iterable[str], known: Collection[str]) -> None:
     for name in names:
         if name not in known:
-            raise UserError(f"there is no {noun} {name!r}; choose among {', '.join(known)}")
+            core = _CORES.get(name.lower())
+            step = (
+                f"that chip's core is {core}"
+                if core in known
+                else f"choose among {', '.join(known)}"
+            )
+            raise UserError(f"there is no {noun} {name!r}; {step}")

@@ -15,7 +15,7 @@ _TRACE_EVENTS = 2_000_000  # each use of the multiplier is an event too
 _TRACED_WRITE = re.compile(r"(\d+): write\.b => 0x00f([01]) 0x(\w\w)")
 
 
-def _output(command: Sequence[str | Path], stdin: bytes = b"", folder: Path | None = None) -> str:
+def output(command: Sequence[str | Path], stdin: bytes = b"", folder: Path | None = None) -> str:
     try:
         done = subprocess.run(
             command, input=stdin, cwd=folder, capture_output=True, timeout=_RUN_LIMIT_S
@@ -38,18 +38,18 @@ def _mspdebug(program: Path) -> str:
         "run",
         "simio info trace",
     )
-    output, start = [], None
+    printed, start = [], None
     for cycle, is_output, value in _TRACED_WRITE.findall(
-        _output([mspdebug.program(), "-n", "sim", *commands], folder=program.parent)
+        output([mspdebug.program(), "-n", "sim", *commands], folder=program.parent)
     ):
         if is_output == "1":
-            output.append(chr(int(value, 16)))
+            printed.append(chr(int(value, 16)))
         elif start is None:
             start = int(cycle)
         else:
-            output.append(f"{int(cycle) - start:x}")
+            printed.append(f"{int(cycle) - start:x}")
             start = None
-    return "".join(output)
+    return "".join(printed)
 
 
 def run(target: Target, program: Path, stdin: bytes = b"") -> str:
@@ -58,7 +58,7 @@ def run(target: Target, program: Path, stdin: bytes = b"") -> str:
         return _mspdebug(program)
     if target.simulator == "simavr":
         main = compile_object(("gcc", "-O2", *WARNINGS), PORTS / "avr_simulator.c", ())
-        return _output([link(HOST, [main], libraries=["-lsimavr"]), target.name, program])
+        return output([link(HOST, [main], libraries=["-lsimavr"]), target.name, program])
     if target.simulator == "qemu":
-        return _output([*f"{target.qemu} -display none -monitor none -kernel".split(), program])
-    return _output([program], stdin)
+        return output([*f"{target.qemu} -display none -monitor none -kernel".split(), program])
+    return output([program], stdin)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, field_validator, model_validator
 
 from ...home.settings import Agreement, Cipher, Curve, NodeName, Profile, Transport
 from ...store.trials import Cell
@@ -30,6 +30,11 @@ def _as_list(value: Any) -> Any:
 
 
 Several = Annotated[list[T], BeforeValidator(_as_list), Field(min_length=1)]
+Switches = Annotated[
+    list[StrictBool],
+    BeforeValidator(lambda value: value if isinstance(value, list) else [value]),
+    Field(min_length=1),
+]
 
 
 class Matrix(Section):
@@ -44,12 +49,16 @@ class Matrix(Section):
     payload_bytes: Several[Annotated[int, Field(ge=48, le=1024)]] | None = None
     interval_s: Several[Annotated[float, Field(ge=0.001, le=3600)]] = Field(default=[1])
     cpu_mhz: Several[Literal[80, 160, 240]] | None = None
+    wifi_power_saving: Switches | None = None
+    deep_sleep: Switches = Field(default=[False])
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:
         if math.prod(len(values or [None]) for _, values in self) > _MOST_TRIALS:
             raise ValueError("has too many combinations; shorten its lists")
         if Profile.CLASSIC in self.profile:
+            if any(self.deep_sleep):
+                raise ValueError("deep_sleep: a classic node never sleeps; give it its own matrix")
             if min(self.payload_bytes or [_CLASSIC_PAYLOAD_BYTES]) < _CLASSIC_PAYLOAD_BYTES:
                 raise ValueError("payload_bytes: classic needs 128 or more")
             for transport in self.transport:
@@ -69,6 +78,8 @@ class Matrix(Section):
             self.payload_bytes or unset,
             [round(interval_s * 1000) for interval_s in self.interval_s],
             self.cpu_mhz or unset,
+            self.wifi_power_saving or unset,
+            self.deep_sleep,
         )
         for cell in map(Cell._make, settings):
             if cell.profile is Profile.PLAIN:
@@ -169,5 +180,5 @@ def load(text: str) -> Plan:
 def load_shipped(name: str) -> Plan:
     shipped = {path.stem: path for path in sorted(Path(__file__).with_name("plans").glob("*.toml"))}
     if name not in shipped:
-        raise UserError(f"no plan at {name}; give a TOML file, or {' or '.join(shipped)}")
+        raise UserError(f"no plan at {name}; give a TOML file, or one of {', '.join(shipped)}")
     return checked_toml.load(Plan, shipped[name])

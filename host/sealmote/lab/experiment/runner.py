@@ -17,6 +17,7 @@ from ...store.writer import Writer
 from ...support.clocks import wall_clock_us
 from ...support.errors import UserError
 from ...support.processes import interruption
+from ...support.source_commit import source_commit
 from ..classic.plugin import Classic
 from .meters import Meters, meter_status, recording
 from .plan import Plan
@@ -101,7 +102,7 @@ async def hosting_plan(
         now = wall_clock_us()
         header = plan.name, plan.model_dump_json(), plan.seed, VERSION, now
         experiment = earlier or store.trials.create(
-            header, plan.cells(), plan.order(nodes), plan.times_ms()
+            header, plan.cells(), plan.order(nodes), plan.times_ms(), source_commit()
         )
         store.trials.resume(experiment, now)
 
@@ -148,3 +149,6 @@ def check_finished(state: State) -> None:
         silent = ", ".join(node["node"] for node in state["nodes"] if node["silent"])
         cause = f"no word from {silent}; check its power and Wi-Fi, then" if silent else "stopped;"
         raise UserError(f"{cause} run the same command to resume")
+    if not any(node["done"] for node in state["nodes"]):
+        cause = state["nodes"][0]["refused"][0]
+        raise UserError(f"every cell was refused, so nothing was measured: {cause}")

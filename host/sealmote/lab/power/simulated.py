@@ -20,7 +20,9 @@ _PERIOD_US = 10_000
 MODEL = Model("simulated", "simulated ESP8266", _PERIOD_US / 1e6, current_step_a=None)
 
 _VOLTS = 5.0  # USB. A board's linear regulator draws the chip's current.
-_MODEM_SLEEP_A, _RECEIVE_A, _TRANSMIT_A = 0.015, 0.056, 0.170
+_DEEP_SLEEP_A, _MODEM_SLEEP_A, _RECEIVE_A, _TRANSMIT_A = 20e-6, 0.015, 0.056, 0.170
+_EXCHANGE_US = 5_000  # of listening, for a frame and its reply
+_WAKE_US = 2_000_000  # of listening, to start and to join Wi-Fi
 _AIR_US_PER_BYTE = 8 / 11  # 802.11b at 11 Mbit/s, the mode of that transmit current
 _READ_S = 0.2
 _LONGEST_READ_US = 5_000_000  # any more means that the computer slept, or its clock was set
@@ -39,7 +41,7 @@ class SimulatedMeter:
 
     def __init__(self, store_file: Path, node: str, power_saving: bool) -> None:
         self._store_file, self._node = store_file, node
-        self._idle_a = _MODEM_SLEEP_A if power_saving else _RECEIVE_A
+        self._power_saving, self._resting = power_saving, radio_use.Resting()
         with database.reading(store_file) as db:
             self._message = latest.last_message(db)
         self._pulses: list[_Pulse] = []
@@ -58,11 +60,12 @@ class SimulatedMeter:
         at = np.arange(self._sampled_at + _PERIOD_US, now, _PERIOD_US, dtype=np.int64)
         if not len(at):
             return []
-        amps = np.full(len(at), self._idle_a)
+        idle_a = self._idle_a()
+        amps = np.full(len(at), idle_a)
         for pulse in self._pulses:
             span = pulse.started_at, pulse.ended_at
             share = (np.clip(at, *span) - np.clip(at - _PERIOD_US, *span)) / _PERIOD_US
-            amps += share * (pulse.amps - self._idle_a)
+            amps += share * (pulse.amps - idle_a)
         self._sampled_at = int(at[-1])
         self._pulses = [pulse for pulse in self._pulses if pulse.ended_at > self._sampled_at]
         return [Samples(at, np.full(len(at), _VOLTS), amps)]
@@ -70,12 +73,20 @@ class SimulatedMeter:
     def close(self) -> None:
         pass
 
+    def _idle_a(self) -> float:
+        _, planned, sleeps = self._resting
+        saves_power = self._power_saving if planned is None else planned
+        return _DEEP_SLEEP_A if sleeps else _MODEM_SLEEP_A if saves_power else _RECEIVE_A
+
     def _follow_messages(self) -> None:
         with database.reading(self._store_file) as db:
+            if (resting := radio_use.resting(db, self._node)) != self._resting:
+                self._resting, self._pulses = resting, []  # no trial pays for the one before
             for use in radio_use.since(db, self._node, self._message):
                 self._message = use.message
                 self._add(use.received_at, round(use.sent_bytes * _AIR_US_PER_BYTE), _TRANSMIT_A)
-                self._add(use.received_at, use.awake_us, _RECEIVE_A)
+                listening_us = use.exchanges * _EXCHANGE_US + resting.sleeps * _WAKE_US
+                self._add(use.received_at, use.processor_us + listening_us, _RECEIVE_A)
 
     def _add(self, at: int, length_us: int, amps: float) -> None:
         at = max(at, self._pulses[-1].ended_at if self._pulses else self._sampled_at)

@@ -61,6 +61,26 @@ def add(db: sqlite3.Connection, recording: int, parts: Iterable[Bin | Gap]) -> N
         db.execute(query, (recording, *row))
 
 
+def copy(
+    old: sqlite3.Connection,
+    recording: int,
+    node: str,
+    span: tuple[int, int],
+    new: sqlite3.Connection,
+) -> None:
+    """With the bins and gaps that reach into the span."""
+    query = "SELECT source, meter, current_step_a FROM recordings WHERE id = ?"
+    copied = begin(new, Recording(node, *old.execute(query, (recording,)).fetchone()))
+    for table, end in ("bins", "started_at + length_us"), ("gaps", "ended_at"):
+        columns = PARTS[table].split(", ")
+        rows = old.execute(
+            f"SELECT {copied}, {PARTS[table]} FROM {table}"
+            f" WHERE recording_id = ? AND {end} >= ? AND started_at <= ?",
+            (recording, *span),
+        )
+        new.executemany("INSERT " + database.into(table, "recording_id", *columns), rows)
+
+
 def sole_recorder(path: Path, node: str | None) -> AbstractContextManager[object]:
     """Two at once would count a node's energy twice."""
     whose = f"{node}'s power" if node else "power with no --node"

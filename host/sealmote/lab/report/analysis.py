@@ -1,7 +1,7 @@
 """From a store to the results of a report."""
 
 from collections import Counter
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from sealnode import VERSION
@@ -10,10 +10,15 @@ from ...store import database, measurements
 from ...store.measured import Group, NodeInCell, Span
 from .metering import measure
 from .power_tally import PowerTally
-from .results import DELAYS, Cell, Results
+from .results import DELAYS, SWITCHES, Cell, Results
+from .selection import Selection
 from .tally import Tally, bin_us
 
-_PLANNED = ("payload_bytes", "interval_ms", "cpu_mhz")  # a control matches these, in this order
+# A control matches these, in this order.
+_PLANNED = ("deep_sleep", "wifi_power_saving", "payload_bytes", "interval_ms", "cpu_mhz")
+_UNITS = {"payload_bytes": "B", "interval_ms": "ms", "cpu_mhz": "MHz"}
+_RUNTIMES = ("modelled", "emulated", "host")
+_EVERYTHING = Selection()
 
 
 def analyse(
@@ -21,25 +26,33 @@ def analyse(
     experiment: str | None = None,
     power_file: Path | None = None,
     battery_mah: float | None = None,
+    selection: Selection = _EVERYTHING,
 ) -> Results:
     with database.reading(store_file) as db:
         source = measurements.load(db, experiment)
+        source = replace(source, groups=list(filter(selection.has, source.groups)))
         span = source.span or Span(0, 0)
         tallies = {(g.node, g.id): Tally(g.profile, g.agreement, span) for g in source.groups}
-        metered, energies, left_out = measure(power_file, source) if power_file else ([], {}, [])
+        metered, energies, left_out = (
+            measure(power_file, source, selection) if power_file else ([], {}, [])
+        )
         powers = {
             (group.node, group.id): PowerTally(energies[group.node], group.windows)
             for group in source.groups
             if group.node in energies
         }
         for group, block, messages in source.messages:
-            tallies[group.node, group.id].add(messages, block)
+            if tally := tallies.get((group.node, group.id)):
+                tally.add(messages, block)
             if power := powers.get((group.node, group.id)):
                 power.add(messages, block)
     cells = []
     for node in dict.fromkeys(group.node for group in source.groups):
         groups = [group for group in source.groups if group.node == node]
+        described = [about for group in groups for about in group.descriptions]
         for group, label in zip(groups, _labels(groups), strict=True):
+            if not tallies[node, group.id].messages:  # it never ran, so it could not say
+                group.descriptions = group.descriptions or described[-1:]
             control = _control(group, groups)
             against = None if control is None else tallies[node, control]
             cell = _cell(group, label, tallies[node, group.id], control, against)
@@ -54,7 +67,7 @@ def analyse(
         started_at=span.started_at if source.span else None,
         ended_at=span.ended_at if source.span else None,
         bin_us=bin_us(span),
-        gaps=source.gaps,
+        gaps=[gap for gap in source.gaps if not gap.node or selection.has_node(gap.node)],
         cells=cells,
         metered=metered,
         left_out=left_out,
@@ -76,13 +89,15 @@ def _control(group: Group, groups: list[Group]) -> int | None:
 
 
 def _labels(groups: list[Group]) -> list[str]:
-    """Payload, interval and clock appear only where they vary."""
+    """What follows the cipher appears only where it varies."""
     varied = [name for name in _PLANNED if len({getattr(group, name) for group in groups}) > 1]
-    units = dict(zip(_PLANNED, ("B", "ms", "MHz"), strict=True))
     labels = []
     for group in groups:
         words = [group.profile, group.transport, group.agreement, group.curve, group.cipher]
-        words += [f"{getattr(group, n)}{units[n]}" for n in varied if getattr(group, n) is not None]
+        words += [
+            f"{getattr(group, n)}{_UNITS[n]}" for n in _UNITS if n in varied and getattr(group, n)
+        ]
+        words += [SWITCHES[n].get(getattr(group, n), "") for n in SWITCHES if n in varied]
         labels.append(" ".join(filter(None, words)))
     uses = Counter(labels)
     return [
@@ -94,7 +109,11 @@ def _labels(groups: list[Group]) -> list[str]:
 def _marks(group: Group) -> list[str]:
     """A mark holds for the cell if it held for any of its trials."""
     runtimes = [about.get("runtime") for about in group.descriptions]
-    marks = [runtime for runtime in ("emulated", "host") if runtime in runtimes]
+    marks = [runtime for runtime in _RUNTIMES if runtime in runtimes]
+    if not marks and (not runtimes or any(runtime != "hardware" for runtime in runtimes)):
+        marks.append("unknown")
+    if any(about.get("lagged") for about in group.descriptions):
+        marks.append("lagged")
     if any(about.get("sensor") in ("simulated", "replay") for about in group.descriptions):
         marks.append("simulated")
     return marks

@@ -1,8 +1,6 @@
 """The report's sections on delay: the paper's five, their spread, and the whole run."""
 
-import math
 from collections.abc import Sequence
-from statistics import fmean
 
 from . import document, formats, labels, parts, plots, published
 from .document import Figure, Row, Section, Table, Value
@@ -11,8 +9,6 @@ from .labels import PUBLISHED, NamedCell
 from .parts import SETTING, cell_table
 from .results import DELAYS, LEVELS, TOTAL_IS, Results, Summary
 
-_KEY_SETTINGS = ("profile", "curve", "cpu_mhz")
-_CIPHER_SETTINGS = ("profile", "cipher", "payload_bytes", "cpu_mhz")
 _MOST_TRACES = 4
 _FIVE_DELAYS = [document.mean_and_sd(DELAYS[delay], delay, "us") for delay in published.DELAYS]
 _SPREAD = [
@@ -23,38 +19,6 @@ _SPREAD = [
 
 def timed(cells: Sequence[NamedCell], delay: str) -> list[tuple[NamedCell, Summary]]:
     return [(cell, summary) for cell in cells if (summary := cell.delays[delay])]
-
-
-def _pooled(summaries: Sequence[Summary]) -> tuple[float, float | None]:
-    """The mean and SD of all their samples together."""
-    count = sum(s.count for s in summaries)
-    mean = sum(s.count * s.mean_us for s in summaries) / count
-    squares = sum(
-        (s.count - 1) * (s.sd_us or 0) ** 2 + s.count * (s.mean_us - mean) ** 2 for s in summaries
-    )
-    return mean, math.sqrt(squares / (count - 1)) if count > 1 else None
-
-
-def _mean_figure(
-    cells: Sequence[NamedCell], delay: str, title: str, settings: Sequence[str], log: bool
-) -> Figure | None:
-    """Pools the cells that agree in the settings on which this delay depends."""
-    if not (shown := [cell for cell, _ in timed(cells, delay)]):
-        return None
-    rows, quoted = [], []
-    for name, members in labels.merged(shown, settings).items():
-        mean, sd = _pooled([summary for _, summary in timed(members, delay)])
-        papers = [paper for cell in members if (paper := cell.paper) and delay in paper.delays]
-        quoted += papers
-        reference = fmean(paper.delays[delay].mean_us for paper in papers) if papers else None
-        whisker = None if sd is None else (max(0, mean - sd), mean + sd)
-        colour = members[0].colour
-        rows.append(plots.Bar(name, [(mean, colour)], duration(mean), whisker, reference))
-    note = "A row pools the cells that differ only in other settings."
-    note = note if len(rows) < len(shown) else ""
-    heading = plots.Heading(delay.replace("_", "-"), title, labels.caveat(shown), note)
-    axis = "Mean ± SD, log scale" if log else "Mean ± SD"
-    return plots.bars(heading, rows, axis, duration, parts.legend(shown, quoted), log)
 
 
 def _quoted_delays(paper: published.Cell) -> list[Value]:
@@ -86,10 +50,8 @@ def _five_delays(cells: Sequence[NamedCell]) -> Table:
 
 
 def delays(cells: Sequence[NamedCell]) -> Section:
-    node_key = _mean_figure(cells, "node_key", "Key agreement on the node", _KEY_SETTINGS, True)
-    encrypt = _mean_figure(cells, "encrypt", "Encryption on the node", _CIPHER_SETTINGS, False)
     quoted = _published_table() if any(cell.profile == "classic" for cell in cells) else None
-    return parts.section("delay", "Delay", node_key, encrypt, _five_delays(cells), quoted)
+    return parts.section("delay", "Delay", _five_delays(cells), quoted)
 
 
 def _spread_figure(cells: Sequence[NamedCell], delay: str) -> Figure | None:
@@ -151,6 +113,8 @@ def _key_kind(cell: NamedCell) -> plots.Key:
 def _trace(results: Results, cells: Sequence[NamedCell], name: str, title: str) -> Figure:
     times = [point.middle_at for cell in cells for point in cell.series]
     start, end = results.started_at or min(times), results.ended_at or max(times)
+    if results.further:  # they may be months apart
+        start, end = min(times), max(times)
     size, x_axis = plots.time_axis(start, end)
     series = []
     kinds = list(dict.fromkeys(map(_key_kind, cells)))
@@ -163,7 +127,9 @@ def _trace(results: Results, cells: Sequence[NamedCell], name: str, title: str) 
     spans = [
         ((gap.started_at - start) / size, ((gap.ended_at or end) - start) / size)
         for gap in results.gaps
-        if gap.started_at is not None and gap.node in nodes
+        if gap.started_at is not None
+        and gap.node in nodes
+        and not (results.further and not start <= gap.started_at <= end)
     ]
     keys = [*kinds, (plots.GAP, "gap")] if spans else kinds
     note = f"A dot is one setting's mean over {duration(results.bin_us)}."

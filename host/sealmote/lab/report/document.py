@@ -45,9 +45,9 @@ def mean_and_sd(heading: str, name: str, unit: str) -> Column:
     return Column(heading, (f"{name}_mean_{unit}", f"{name}_sd_{unit}"), show)
 
 
-def interval(heading: str, unit: str) -> Column:
+def interval(heading: str, unit: str, show_end: Callable[[Any], str] = formats.signed) -> Column:
     def show(low: float | None, high: float | None) -> str:
-        ends = formats.signed(low), formats.signed(high)
+        ends = show_end(low), show_end(high)
         return " to ".join(ends) if all(ends) else ""
 
     return Column(heading, (f"low_{unit}", f"high_{unit}"), show)
@@ -90,8 +90,14 @@ class Figure:
     name: str
     title: str
     svg: str  # with its title and caveat drawn in, so that they go wherever it goes
+    pdf: Callable[[], bytes]  # a column wide, with neither: they go in its caption
     note: str = ""
     wide: bool = False
+    continued: Sequence["Figure"] = ()  # the rows that do not fit on one page
+
+    @property
+    def caption(self) -> str:
+        return " ".join(filter(None, [self.title, self.note]))
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ _QUESTIONS = (
     _Question("transport", ("http", "mqtt"), "total"),
     _Question("payload_bytes", (), "encrypt"),
     _Question("cpu_mhz", (), "encrypt"),
+    _Question("wifi_power_saving", (), "total"),
 )
 # The paper's plan changes these two together.
 _CONFOUNDED = _Question("agreement", ("ephemeral", "static"), "total", ("transport",))

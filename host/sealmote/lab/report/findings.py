@@ -10,7 +10,11 @@ from .labels import NamedCell
 from .results import CONFIDENCE
 
 INTERVAL = f"{CONFIDENCE:.0%} interval"
-_WORK = {"total": "a reading", "node_key": "agreeing on a key", "encrypt": "encrypting"}
+_WORK = {
+    "total": "a reading",
+    "node_key": "on the node alone, agreeing on a key",
+    "encrypt": "on the node alone, encrypting",
+}
 _MOST_ROWS = 14  # fit a laptop's screen
 _MERGED_FIRST = {
     "cipher": "ciphers",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from . import formats, plots, published
-from .results import Cell
+from .results import MARKS, SWITCHES, Cell
 
 TITLES = {
     "profile": "Profile",
@@ -16,6 +16,8 @@ TITLES = {
     "payload_bytes": "Payload",
     "interval_ms": "Interval",
     "cpu_mhz": "CPU clock",
+    "wifi_power_saving": "Wi-Fi",
+    "deep_sleep": "Sleep",
 }
 SETTINGS = tuple(TITLES)
 CRYPTOGRAPHY = ("agreement", "curve", "cipher")
@@ -29,11 +31,6 @@ _WORDS = {
     "aes256": "AES-256",
     "chacha20": "ChaCha20",
 }
-_MARKS = {
-    "emulated": "emulated board",
-    "host": "node run on a computer",
-    "simulated": "simulated sensor",
-}
 PUBLISHED = "Silva et al. (2023)"
 _COLOURS = {"sealed": plots.BLUE, "classic": plots.ORANGE, "plain": plots.GREY}
 
@@ -41,6 +38,8 @@ _COLOURS = {"sealed": plots.BLUE, "classic": plots.ORANGE, "plain": plots.GREY}
 def word(setting: str, value: str | int | None) -> str:
     if value is None:
         return ""
+    if setting in SWITCHES:
+        return SWITCHES[setting][bool(value)]
     if setting == "interval_ms":
         return "every " + formats.duration(int(value) * 1000)
     unit = {"payload_bytes": " B", "cpu_mhz": " MHz"}.get(setting, "")
@@ -53,7 +52,7 @@ class NamedCell(Cell):
 
     @property
     def source(self) -> str:
-        return ", ".join(_MARKS.get(mark, mark) for mark in self.marks) or "measured"
+        return ", ".join(MARKS.get(mark, mark) for mark in self.marks) or "measured"
 
     @property
     def colour(self) -> str:
@@ -79,20 +78,25 @@ def _varies(cells: Sequence[Cell], setting: str) -> bool:
     return len(values - {None} if setting in CRYPTOGRAPHY else values) > 1
 
 
-def _names(cells: Sequence[Cell], settings: Sequence[str]) -> list[str]:
-    """By the settings that vary. A node's name stands for its clock, if it has only one."""
-    one_clock = len({(c.node, c.cpu_mhz) for c in cells}) == len({c.node for c in cells})
+def by_settings(cells: Sequence[Cell], settings: Sequence[str]) -> list[str]:
+    """By those that vary. If none does, by those that every cell has."""
     varied = [name for name in settings if _varies(cells, name)]
-    distinguishing = [name for name in varied if name != "cpu_mhz" or not one_clock]
-    several_nodes = _varies(cells, "node")
     names = []
     for cell in cells:
-        words = [word(setting, getattr(cell, setting)) for setting in distinguishing]
+        words = [word(setting, getattr(cell, setting)) for setting in varied]
         if not any(words):
             words = [word(name, getattr(cell, name)) for name in SETTINGS[:5] if name in settings]
-        name = " ".join(filter(None, words))
-        names.append(f"{cell.node}: {name}" if several_nodes else name)
+        names.append(" ".join(filter(None, words)))
     return names
+
+
+def _names(cells: Sequence[Cell], settings: Sequence[str]) -> list[str]:
+    """A node's name stands for its clock, if it has only one."""
+    one_clock = len({(c.node, c.cpu_mhz) for c in cells}) == len({c.node for c in cells})
+    names = by_settings(cells, [name for name in settings if name != "cpu_mhz" or not one_clock])
+    if not _varies(cells, "node"):
+        return names
+    return [f"{cell.node}: {name}" for cell, name in zip(cells, names, strict=True)]
 
 
 def name_all(cells: Sequence[Cell]) -> list[NamedCell]:
@@ -117,6 +121,7 @@ def shared_settings(cells: Sequence[Cell]) -> str:
         next(filter(None, (word(setting, getattr(cell, setting)) for cell in cells)), "")
         for setting in SETTINGS
         if not _varies(cells, setting)
+        and (setting != "deep_sleep" or (cells and cells[0].deep_sleep))
     ]
     return ", ".join(filter(None, words))
 

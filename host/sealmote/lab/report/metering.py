@@ -10,16 +10,18 @@ from ...store.measured import Source, Span
 from ..power import energy, store
 from ..power.energy import EnergyByInterval, Recorded
 from .results import LeftOut, Metered, PowerPoint
+from .selection import Selection
 from .tally import BINS, bin_us
 
 
 def measure(
-    path: Path, source: Source
+    path: Path, source: Source, selection: Selection
 ) -> tuple[list[Metered], dict[str, EnergyByInterval], list[LeftOut]]:
     """A node's energies have the ends of each of its windows among its moments."""
     metered, energies = [], {}
     with store.reading(path) as db:
-        chosen, left_out = _choose(energy.recordings(db), source)
+        wanted = [r for r in energy.recordings(db) if not r.node or selection.has_node(r.node)]
+        chosen, left_out = choose(wanted, source)
         for node, recorded in sorted(chosen.items()):
             span = Span(min(r.started_at for r in recorded), max(r.ended_at for r in recorded))
             if source.experiment and source.span:
@@ -32,7 +34,7 @@ def measure(
     return metered, energies, left_out
 
 
-def _choose(
+def choose(
     recorded: list[Recorded], source: Source
 ) -> tuple[dict[str, list[Recorded]], list[LeftOut]]:
     chosen: dict[str, list[Recorded]] = defaultdict(list)
@@ -51,7 +53,9 @@ def _choose(
             reasons[each] = f"its times count from zero; {again} with --start TIME"
         elif source.experiment and not during:
             # A meter's own recording belongs to another time. A log's clock may just be wrong.
-            if each.source == "import":
+            if each.source == "import" and not any(
+                each.started_at < end and each.ended_at > start for start, end in source.other_spans
+            ):
                 reasons[each] = "it lies outside this experiment; check its clock and time zone"
         elif node is None:
             reasons[each] = f"it names no node; {assign}"

@@ -1,13 +1,14 @@
 """The report's section on the delay models, fitted to the run and to the published table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from . import document, formats, labels, models, parts
-from .document import Row, Section, Table
+from .document import Figure, Row, Section, Table
 from .labels import PUBLISHED, NamedCell
 
 _TERMS = ("t0", "a", "b", "d", "e")
 _LARGER_PAYLOAD_BYTES = 1024
+_AGREEING_R_SQUARED = 0.05  # apart, at most
 _ESP_CLOCKS_MHZ = (80, 160, 240)
 
 
@@ -59,7 +60,24 @@ def _tables(
     )
 
 
-def section(cells: Sequence[NamedCell]) -> Section:
+def _printed(fits: Sequence[models.Fit]) -> Table:
+    rows = []
+    for fit in fits:
+        agrees = abs((fit.r_squared or 0) - (fit.printed_r_squared or 0)) < _AGREEING_R_SQUARED
+        figures = fit.printed_r_squared, fit.r_squared, "agrees" if agrees else "disagrees"
+        rows.append(Row([fit.model.name, fit.subject, *figures], f"refit of {PUBLISHED}"))
+    columns = [
+        *document.texts("Model", "Fitted to"),
+        *document.numbers(printed_r_squared="R² as printed", r_squared="R² of our refit"),
+        document.text("Verdict", "verdict"),
+    ]
+    note = (
+        "It prints its first as near 0. Its table does not give the R² that it prints for the Pis."
+    )
+    return Table("published-r-squared", f"The R² of {PUBLISHED}, and ours", columns, rows, note)
+
+
+def section(cells: Sequence[NamedCell], figures: Iterable[Figure]) -> Section:
     fits = [
         (fit, source)
         for source in dict.fromkeys(cell.source for cell in cells)
@@ -68,4 +86,5 @@ def section(cells: Sequence[NamedCell]) -> Section:
     refits = [(fit, f"refit of {PUBLISHED}") for fit in models.fit_published()]
     own = _tables("models", "this run", fits, labels.caveat(cells))
     quoted = _tables("published-models", f"the table of {PUBLISHED}", refits, "")
-    return parts.section("models", "Models", *own, *quoted)
+    printed = _printed([fit for fit, _ in refits])
+    return parts.section("models", "Models", *figures, *own, printed, *quoted)

@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import published
+from .devices import clock_mhz
 from .formats import listed
 from .results import Cell
 
-_BUS_BITS = 32
+BUS_BITS = 32
 _BLOCK_BYTES = 16
 _KEY_BITS = {"aes128": 128, "aes192": 192, "aes256": 256, "chacha20": 256}
 # On columns of unit length, far above rounding and far below any difference between settings.
@@ -38,7 +39,7 @@ class Point:
 
     @property
     def c(self) -> float:
-        return self.mhz * _BUS_BITS if self.mhz else 1
+        return self.mhz * BUS_BITS if self.mhz else 1
 
 
 Terms = dict[str, Callable[[Point], float]]  # what multiplies each coefficient
@@ -96,6 +97,7 @@ class Fit:
     coefficients: dict[str, float | None]  # None for a term that these cells do not determine
     r_squared: float | None  # centred; None where any cells would have fitted exactly
     note: str  # sentences on what these cells cannot show, or nothing
+    printed_r_squared: float | None = None  # in the paper, for a refit of its table
 
     def predict(
         self, mhz: float | None = None, payload_bytes: float | None = None
@@ -197,8 +199,8 @@ def fit_run(cells: Iterable[Cell]) -> list[Fit]:
     """Nodes with known clocks share a fit for each profile. Any other node has its own."""
     groups: dict[str, list[Cell]] = {}
     for cell in cells:
-        where = " and ".join(mark for mark in cell.marks if mark != "simulated")
-        nodes = "nodes with known clocks" if _clock(cell) else cell.node
+        where = " and ".join(mark for mark in cell.marks if mark not in ("simulated", "lagged"))
+        nodes = "nodes with known clocks" if clock_mhz(cell) else cell.node
         subject = f"{cell.profile}, {nodes}" + (f" ({where})" if where else "")
         if cell.cipher in _KEY_BITS and (cell.payload_bytes or cell.sizes.payload_bytes):
             groups.setdefault(subject, []).append(cell)
@@ -206,17 +208,12 @@ def fit_run(cells: Iterable[Cell]) -> list[Fit]:
     return list(filter(None, fits))
 
 
-def _clock(cell: Cell) -> int | None:
-    """The emulator runs at its host's speed, whatever clock was planned."""
-    return None if "emulated" in cell.marks else cell.cpu_mhz
-
-
 def _points(cells: Sequence[Cell]) -> list[Point]:
     # Unplanned sizes differ by chance, and a slope fitted to that would be noise.
     unplanned = [cell.sizes.payload_bytes or 0 for cell in cells if not cell.payload_bytes]
     usual = round(float(np.median(unplanned or [0])))
     return [
-        Point(_clock(c), c.payload_bytes or usual, c.cipher, c.curve, *map(c.mean_us, _DELAYS))
+        Point(clock_mhz(c), c.payload_bytes or usual, c.cipher, c.curve, *map(c.mean_us, _DELAYS))
         for c in cells
     ]
 
@@ -224,14 +221,17 @@ def _points(cells: Sequence[Cell]) -> list[Point]:
 def fit_published() -> list[Fit]:
     """The paper's own five fits, to its 48 cells with ephemeral keys."""
     wanted = [
-        (EQ5, "all devices", ""),
-        (EQ5, "ESPs", "ESP"),
-        (EQ5, "Raspberry Pis", "RPi"),
-        (EQ6, "ESPs", "ESP"),
-        (EQ7, "all devices", ""),
+        (EQ5, "all devices", "", 0.0),  # it says "near 0"
+        (EQ5, "ESPs", "ESP", 0.633),
+        (EQ5, "Raspberry Pis", "RPi", 0.98),
+        (EQ6, "ESPs", "ESP", 0.844),
+        (EQ7, "all devices", "", 0.751),
     ]
-    fits = (fit_model(m, f"published, {name}", _published(prefix)) for m, name, prefix in wanted)
-    return list(filter(None, fits))
+    return [
+        replace(fit, printed_r_squared=printed)
+        for model, name, prefix, printed in wanted
+        if (fit := fit_model(model, f"published, {name}", _published(prefix)))
+    ]
 
 
 def _published(device_prefix: str) -> Iterator[Point]:

@@ -7,11 +7,13 @@ from pathlib import Path
 from . import (
     cost_sections,
     delay_sections,
+    device_section,
     difference_section,
     document,
     findings,
     formats,
     labels,
+    model_figures,
     model_section,
     parts,
     power_findings,
@@ -21,7 +23,7 @@ from . import (
 from .document import Page, Row, Section, Table
 from .labels import NamedCell
 from .models import MODELS
-from .results import Results
+from .results import Cell, Results
 
 
 def write(results: Results, folder: Path) -> Path:
@@ -40,7 +42,9 @@ def compose(results: Results) -> Page:
     cells = labels.name_all(results.cells)
     has_messages = any(cell.messages for cell in results.cells)
     sections: list[Section] = []
+    by_device = device_section.entries(cells)
     if has_messages:
+        sections.append(device_section.section(by_device))
         sections += delay_sections.delays(cells), delay_sections.spread(cells)
         sections.append(difference_section.section(cells))
     if has_messages or results.gaps:
@@ -52,6 +56,9 @@ def compose(results: Results) -> Page:
     caveat = labels.caveat(cells)
     if any({"emulated", "host"} & set(cell.marks) for cell in results.cells):
         caveat += " Those times are not a microcontroller's."
+    if any("modelled" in cell.marks for cell in results.cells):
+        caveat += " The model was fitted to two published figures, and has no radio."
+    models = model_section.section(cells, model_figures.figures(by_device))
     return Page(
         title="What each setting costs",
         subtitle=_subtitle(results),
@@ -60,15 +67,16 @@ def compose(results: Results) -> Page:
         findings=findings.sentences(cells) + power_findings.first_screen(results, cells),
         terms=findings.terms(cells),
         lead=findings.ranking(cells),
-        sections=[*sections, model_section.section(cells), _what_ran(results, cells)],
+        sections=[*sections, models, _what_ran(results, cells)],
     )
 
 
 def _subtitle(results: Results) -> str:
-    parts = [f"Experiment {results.experiment.name}" if results.experiment else "No experiment"]
+    names = formats.listed(list(dict.fromkeys(each.name for each in results.experiments)))
+    parts = [f"Experiment{'s' * bool(results.further)} {names}" if names else "No experiment"]
     if cells := results.cells:
-        parts.append(formats.count(len({cell.id for cell in cells}), "setting"))
-        parts.append(formats.count(len({cell.node for cell in cells}), "node"))
+        parts.append(formats.count(len({_setting(results, cell) for cell in cells}), "setting"))
+        parts.append(formats.count(len({cell.board or cell.node for cell in cells}), "node"))
     if results.started_at is not None and results.ended_at is not None:
         length = formats.duration(results.ended_at - results.started_at)
         parts.append(f"{length} from {formats.moment(results.started_at)}")
@@ -77,8 +85,18 @@ def _subtitle(results: Results) -> str:
     return " · ".join(parts)
 
 
+def _setting(results: Results, cell: Cell) -> object:
+    """Ids tell cells apart only within one experiment."""
+    return tuple(getattr(cell, name) for name in labels.SETTINGS) if results.further else cell.id
+
+
 def _as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _resting(cell: Cell) -> str:
+    saving = labels.word("wifi_power_saving", cell.wifi_power_saving)
+    return labels.word("deep_sleep", True) if cell.deep_sleep else saving
 
 
 def _cells_table(cells: Sequence[NamedCell]) -> Table:
@@ -95,18 +113,22 @@ def _cells_table(cells: Sequence[NamedCell]) -> Table:
     columns = [
         *(document.text("Cell" if name == "id" else name.capitalize(), name) for name in words),
         *document.numbers(**counts),
+        document.text("Between readings", "between_readings"),
     ]
-    rows = [Row([getattr(n, name) for name in (*words, *counts)], n.source) for n in cells]
+    rows = [
+        Row([*(getattr(n, name) for name in (*words, *counts)), _resting(n)], n.source)
+        for n in cells
+    ]
     title, note = "Settings in full, and what was analysed", "Counts leave out the warm-up."
     return parts.folding_table("cells", title, columns, rows, note, labels.caveat(cells))
 
 
 def _what_ran(results: Results, cells: Sequence[NamedCell]) -> Section:
     facts = [("Analysed by", f"Sealmote {results.version}")]
-    if experiment := results.experiment:
+    for experiment in results.experiments:
         facts += [
             ("Experiment", experiment.name),
-            ("Run by", f"Sealmote {experiment.version}"),
+            ("Run by", f"Sealmote {experiment.version} {experiment.commit or ''}".strip()),
             ("Started", formats.moment(experiment.started_at)),
             ("Seed", str(experiment.seed)),
             ("Trials", ", ".join(f"{n:,} {state}" for state, n in experiment.trials.items())),

@@ -13,6 +13,7 @@ from .labels import PUBLISHED, NamedCell
 from .parts import SETTING, folding_table
 from .power_findings import SIMULATED
 from .results import Difference, Metered, Power, Results
+from .statistics import interval
 
 _MOST_TRACES = 8
 _MEASURED = (
@@ -73,11 +74,14 @@ def _bars(cells: list[NamedCell], name: str, title: str, field: str, unit: str) 
         value = getattr(cell.power, field)
         quoted_w = cell.paper.wh if cell.paper and unit == "W" else None
         text = quantity(value, unit)
-        rows.append(plots.Bar(cell.name, [(value, cell.colour)], text, None, quoted_w))
+        by_block = _power(cell).block_means_w if unit == "W" else _power(cell).block_readings_j
+        low, high = interval(list(by_block.values()))
+        whisker = None if low is None or high is None else (max(low, 0), high)
+        rows.append(plots.Bar(cell.name, [(value, cell.colour)], text, whisker, quoted_w))
     papers = [cell.paper for cell in shown if cell.paper]
     keys = parts.legend(shown, papers if any(row.reference for row in rows) else ())
     heading = plots.Heading(name, title, labels.caveat(shown))
-    axis = {"W": "Watts", "J": "Joules"}[unit]
+    axis = {"W": "Watts", "J": "Joules"}[unit] + f", and {INTERVAL}" * any(r.whisker for r in rows)
     return plots.bars(heading, rows, axis, formats.number, keys) if rows else None
 
 

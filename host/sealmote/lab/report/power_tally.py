@@ -74,6 +74,8 @@ class PowerTally:
             difference_w=watts,
             difference_reading_j=joules,
             too_small=too_small,
+            block_means_w=self._watts(),
+            block_readings_j=self._joules(),
         )
 
     def _enough(self) -> dict[int, _Block]:

@@ -12,7 +12,7 @@ import jinja2
 from ...support.errors import UserError
 from . import formats
 from .document import Page
-from .table_files import as_csv, as_latex
+from .table_files import as_csv, as_latex, escaped
 
 # Names the files that we wrote, so that stale ones go and a user's own stay.
 _LIST = ".files.json"
@@ -32,13 +32,16 @@ def _html(page: Page, template: str, context: dict[str, Any]) -> str:
     return environment.get_template(template).render(context, page=page)
 
 
-def _files(page: Page) -> dict[str, str]:
-    files = {page.lead.name + ".svg": page.lead.svg} if page.lead else {}
-    for section in page.sections:
-        files |= {figure.name + ".svg": figure.svg for figure in section.figures}
-        for table in section.tables:
-            files[table.name + ".csv"] = as_csv(table)
-            files[table.name + ".tex"] = as_latex(table)
+def _files(page: Page) -> dict[str, str | bytes]:
+    files: dict[str, str | bytes] = {}
+    figures = [*filter(None, [page.lead]), *(f for s in page.sections for f in s.figures)]
+    for figure in (part for first in figures for part in (first, *first.continued)):
+        files[figure.name + ".svg"] = figure.svg
+        files[figure.name + ".pdf"] = figure.pdf()
+        files[figure.name + ".caption.tex"] = escaped(figure.caption) + "\n"
+    for table in (table for section in page.sections for table in section.tables):
+        files[table.name + ".csv"] = as_csv(table)
+        files[table.name + ".tex"] = as_latex(table)
     return files
 
 
@@ -66,7 +69,7 @@ def write(
         with tempfile.TemporaryDirectory(dir=folder, prefix=".draft-") as draft:
             for name, content in files.items():
                 with Path(draft, name).open("wb") as file:
-                    file.write(content.encode())
+                    file.write(content.encode() if isinstance(content, str) else content)
                     file.flush()
                     os.fsync(file.fileno())
             for name in files:

@@ -20,6 +20,18 @@ DELAYS = {
     "handshake": "Handshake",
     "total": "Total",
 }
+MARKS = {
+    "modelled": "modelled times on an emulated board",
+    "emulated": "emulated board",
+    "host": "node run on a computer",
+    "unknown": "unknown source",
+    "lagged": "on a computer that fell behind the chip",
+    "simulated": "simulated sensor",
+}
+SWITCHES = {
+    "wifi_power_saving": {True: "power saving", False: "radio always on"},
+    "deep_sleep": {True: "deep sleep", False: "awake"},
+}
 TOTAL_IS = "encrypt + transport + decrypt + both ends' key agreement, spread over the readings"
 CONFIDENCE = 0.95
 # A trial's means count if a meter ran for this share of it, or for this many readings.
@@ -112,6 +124,8 @@ class Power:
     difference_w: Difference | None
     difference_reading_j: Difference | None
     too_small: bool | None  # difference_w is under the step_w of this cell or of its control
+    block_means_w: dict[int, float] = field(default_factory=dict)
+    block_readings_j: dict[int, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -157,7 +171,7 @@ class Cell(NodeInCell):
 
     label: str  # the settings in short, and unique for the node
     about: dict[str, Any]  # the node's own words: machine, runtime, firmware, backend, sensor...
-    marks: list[str]  # of "emulated", "host" and "simulated"; empty on a board with a real sensor
+    marks: list[str]  # keys of MARKS; empty on a board with a real sensor
     control: int | None  # the id of this node's cell that it is compared with
     messages: int  # these four are without warm-up
     readings: int
@@ -172,6 +186,7 @@ class Cell(NodeInCell):
     idle_us: float | None  # the rest of the interval
     series: list[Point]
     power: Power | None = None
+    board: str = ""  # the same for a node in several experiments; empty if that is `node`
 
     def mean_us(self, delay: str) -> float | None:
         summary = self.delays[delay]
@@ -191,3 +206,8 @@ class Results:
     metered: list[Metered] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     battery_mah: float | None = None
+    further: list[Experiment] = field(default_factory=list)  # in a report of several
+
+    @property
+    def experiments(self) -> list[Experiment]:
+        return [*filter(None, [self.experiment]), *self.further]

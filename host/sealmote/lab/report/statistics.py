@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.special import stdtrit
 
 from ..power.samples import Floats
 from .results import CONFIDENCE, Difference
@@ -77,8 +76,33 @@ def difference(cell: Mapping[int, float], control: Mapping[int, float]) -> Diffe
     if not blocks:
         return None
     mean = float(paired.mean())
-    if blocks == 1:
-        return Difference(mean, None, None, blocks)
-    error = paired.std(ddof=1) / math.sqrt(blocks)
-    margin = float(stdtrit(blocks - 1, (1 + CONFIDENCE) / 2) * error)
-    return Difference(mean, mean - margin, mean + margin, blocks)
+    return Difference(mean, *interval(paired.tolist()), blocks)
+
+
+def _margin(squared_error: float, freedom: float) -> float:
+    from scipy.special import stdtrit  # `demo lab` needs no interval, and may lack scipy
+
+    return float(stdtrit(freedom, (1 + CONFIDENCE) / 2)) * math.sqrt(squared_error)
+
+
+def _squared_error(values: Sequence[float]) -> float:
+    return float(np.var(values, ddof=1)) / len(values)
+
+
+def interval(values: Sequence[float]) -> tuple[float | None, float | None]:
+    """Student's, for their mean."""
+    if len(values) < 2:
+        return None, None
+    mean, margin = float(np.mean(values)), _margin(_squared_error(values), len(values) - 1)
+    return mean - margin, mean + margin
+
+
+def unpaired_difference(one: Sequence[float], other: Sequence[float]) -> Difference:
+    """Welch's interval, since two kinds of device neither share blocks nor vary alike."""
+    mean, fewest = float(np.mean(one) - np.mean(other)), min(len(one), len(other))
+    if fewest < 2:
+        return Difference(mean, None, None, fewest)
+    a, b = _squared_error(one), _squared_error(other)
+    freedom = (a + b) ** 2 / (a**2 / (len(one) - 1) + b**2 / (len(other) - 1)) if a + b else 1
+    margin = _margin(a + b, freedom)
+    return Difference(mean, mean - margin, mean + margin, fewest)

@@ -10,6 +10,7 @@ from .document import Table, Value
 
 _LETTER_PT = 4.2  # a generous mean width in \scriptsize
 _LINE_LETTERS, _LEAST_LETTERS = 110, 10  # a line is 17 cm
+_PAGE_LINES = 56
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
     # After \\ or a rule, a bracket or a star would be read as that command's option.
@@ -49,17 +50,17 @@ def as_csv(table: Table) -> str:
     return output.getvalue()
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     return formats.printable(text).translate(_LATEX)
 
 
 def _line(cells: Sequence[str], italic: bool) -> str:
     style = r"\itshape " if italic else ""
-    return " & ".join(style + _escaped(cell) for cell in cells) + r" \\"
+    return " & ".join(style + escaped(cell) for cell in cells) + r" \\"
 
 
 def _stack(heading: str) -> list[str]:
-    return textwrap.wrap(heading, 8, break_long_words=False)
+    return textwrap.wrap(heading, 8, break_long_words=False, break_on_hyphens=False)
 
 
 def _column_types(numeric: Sequence[bool], lines: Sequence[Sequence[str]]) -> str:
@@ -93,23 +94,27 @@ def as_latex(table: Table) -> str:
         rows = [[*cells, row.source] for cells, row in zip(rows, table.rows, strict=True)]
     stacked = [
         rf"\shortstack[{'r' if right else 'l'}]{{"
-        + r"\\".join(r"\strut{}" + _escaped(word) for word in lines)
+        + r"\\".join(r"\strut{}" + escaped(word) for word in lines)
         + "}"
         for lines, right in zip(map(_stack, headings), numeric, strict=True)
     ]
     head = [r"\toprule", " & ".join(stacked) + r" \\", r"\midrule"]
     caption = " ".join(filter(None, [table.title + ".", table.caveat, table.note]))
-    lines = [
-        r"% Needs \usepackage{array,booktabs,longtable}, and a text width of about 17 cm",
-        r"{\scriptsize\setlength{\tabcolsep}{3pt}\setlength{\LTcapwidth}{\linewidth}",
-        r"\begin{longtable}{" + _column_types(numeric, [headings, *rows]) + "}",
-        rf"\caption{{{_escaped(caption)}}}\label{{tab:{table.name}}} \\",
-        *head,
-        r"\endfirsthead",
-        *head,
-        r"\endhead",
-        *(_line(cells, row.quoted) for cells, row in zip(rows, table.rows, strict=True)),
-        r"\bottomrule",
-        r"\end{longtable}}",
-    ]
+    types = _column_types(numeric, [headings, *rows])
+    body = [_line(cells, row.quoted) for cells, row in zip(rows, table.rows, strict=True)]
+    # A longtable cannot stand in two columns, so a long one is several floats.
+    most = _PAGE_LINES // (2 if "p{" in types else 1)
+    lines = [r"% Needs \usepackage{array,booktabs}, and a text width of about 17 cm"]
+    for start in range(0, len(body), most):
+        title = rf"\caption{{{escaped(caption)}}}\label{{tab:{table.name}}}"
+        lines += [
+            r"\begin{table*}[tp]\centering",
+            r"{\small Table~\thetable, continued\par}" if start else title,
+            r"\scriptsize\setlength{\tabcolsep}{3pt}",
+            r"\begin{tabular}{" + types + "}",
+            *head,
+            *body[start : start + most],
+            r"\bottomrule",
+            r"\end{tabular}\end{table*}" + r"\clearpage" * (len(body) > most),
+        ]
     return "\n".join(lines) + "\n"

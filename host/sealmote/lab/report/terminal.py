@@ -6,14 +6,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from . import formats, power_findings
-from .results import CONFIDENCE, TOTAL_IS, Cell, Difference, Metered, Results
+from . import devices, formats, power_findings
+from .results import CONFIDENCE, MARKS, TOTAL_IS, Cell, Difference, Metered, Results
 
 WIDTH = 80
-_MARKS = {"emulated": "emulated", "host": "run on a host", "simulated": "simulated sensor"}
+_MARKS = MARKS | {"emulated": "emulated", "host": "run on a host"}
 _COMPARED = f"less control, {CONFIDENCE:.0%}"
 _STAR = "* The interval leaves out zero. Its unit is the block."
 _TITLES = ("mean", "SD", "median", "p95", "p99", "loss", _COMPARED)
+_BY_DEVICE = ("node_key", "encrypt")
 _OPTIONAL = ("p95", "median", "SD", "p99")
 _POWER_TITLES = ("mWh", "mAh", "Ah/h", "W", "J/reading", "cover", "life", f"mW {_COMPARED}")
 _POWER_OPTIONAL = ("Ah/h", "mAh", "mWh")
@@ -31,6 +32,7 @@ def summary(results: Results) -> str:
     lines.append("")
     for note in _notes(results):
         lines += _wrapped(note)
+    lines += _devices(results)
     for metered in results.metered:
         lines += ["", *_power(metered, [c for c in results.cells if c.node == metered.node])]
     if notes := list(_power_notes(results)):
@@ -42,12 +44,29 @@ def _title(results: Results) -> str:
     messages = f"{sum(cell.messages for cell in results.cells):,} messages"
     if not results.experiment:
         return f"No experiment: {messages}, by node and setup."
-    states = results.experiment.trials
+    states = sum((Counter(each.trials) for each in results.experiments), Counter[str]())
+    names = "; ".join(f"{each.name}, seed {each.seed}" for each in results.experiments)
     wanted = sum(states.values()) - states.get("interrupted", 0)
     return (
-        f"Experiment {results.experiment.name}, seed {results.experiment.seed}:"
+        f"Experiment{'s' * bool(results.further)} {names}:"
         f" {states.get('done', 0)} of {wanted} trials done, {messages}."
     )
+
+
+def _devices(results: Results) -> Iterator[str]:
+    """Only if there are kinds to compare, or boards to pool."""
+    found = [each for each in devices.compare(results.cells) if each.measure in _BY_DEVICE]
+    if not any(each.difference or each.over == "boards" for each in found):
+        return
+    yield from ("", f"By device, in ms, with {CONFIDENCE:.0%} intervals")
+    for device in dict.fromkeys(each.device for each in found):
+        yield from _wrapped(device)
+        for each in (each for each in found if each.device == device):
+            setting = " ".join(str(value) for value in each.setting.values() if value)
+            margin = "" if each.high is None else f"+/-{_ms(each.high - each.mean)}"
+            over = formats.count(each.count, each.over[:-1])
+            label = f"{devices.MEASURES[each.measure].title.lower()}, {setting}"
+            yield f"  {label:<34}{_ms(each.mean):>9} {margin:<11}{over}"
 
 
 def _rank(cell: Cell) -> float:

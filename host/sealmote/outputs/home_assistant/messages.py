@@ -38,7 +38,11 @@ _SENSORS = {
     "missing": "No sensor",
     "none": "Node",
 }
-_RUNTIMES = {"emulated": " on an emulated board", "host": " on a computer"}
+_RUNTIMES = {
+    "emulated": " on an emulated board",
+    "modelled": " on an emulated board",
+    "host": " on a computer",
+}
 _NOT_MEASURED = {"simulated": "simulated", "replay": "replayed"}
 
 
@@ -87,7 +91,7 @@ def discovery(topics: Topics, node: str, description: Description) -> str:
     described = {key: str(value) for key, value in json.loads(description.about).items()}
     name = description.label or node
     sensor, runtime = described.get("sensor", ""), described.get("runtime", "")
-    mark = _NOT_MEASURED.get(sensor) or ("emulated" if runtime == "emulated" else "")
+    mark = _NOT_MEASURED.get(sensor) or ("emulated" if runtime in ("emulated", "modelled") else "")
     identifier = f"sealmote_{topics.home_id}_{node}"
     device = {
         "identifiers": [identifier],

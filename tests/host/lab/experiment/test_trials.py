@@ -8,7 +8,7 @@ from sealmote.lab.experiment.plan import Plan
 from sealmote.store.progress import progress
 from sealmote.support.errors import UserError
 from sealnode import start
-from sealnode.protocol import records
+from sealnode.protocol import records, trial_records
 from sealnode.protocol.frames import Rejected
 from support.chip import PowerCut, enrolled_chip
 from support.wired import WiredNode
@@ -147,7 +147,7 @@ def test_a_plain_ack_cannot_give_a_cell(observer):
     node = observer.enrol("attic", lab=True, profile="plain")
     node.take()
     observer.exchange(node)
-    cell = struct.pack(records.CELL_FIELDS, 1, 2, 1, 1, 1, 1, 1000, 0, 0, 1000)
+    cell = struct.pack(trial_records.CELL_FIELDS, 1, 2, 1, 1, 1, 1, 1000, 0, 0, 1000)
     node.receive(observer.answer("attic", node.next_frame()) + records.pack(records.CELL, cell))
     assert (node.backlog.held, node.sender.cell) == (0, None)
 

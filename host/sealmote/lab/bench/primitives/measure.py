@@ -9,9 +9,9 @@ from pathlib import Path
 from sealnode import VERSION
 
 from ....support.errors import UserError
-from .. import simulators, toolchain
+from .. import cycle_model, simulators, toolchain
 from ..common import BY_DESIGN, Row
-from ..targets import Target
+from ..targets import LX106, Target
 from ..toolchain import SEALCRYPTO, ToolError, generated_headers, link, sections
 from .jobs import expected, inputs_as_c
 
@@ -41,7 +41,7 @@ def _compile(target: Target, build: Build) -> list[Path]:
         return list(pool.map(compile_one, [inputs, *build.sources, *harness]))
 
 
-def _row(target: Target, build: Build, objects: Sequence[Path], job: str) -> Row:
+def _row(target: Target, build: Build, objects: Sequence[Path], job: str, mhz: int | None) -> Row:
     symbol = job.replace("-", "_")
     prepare = f"prepare_{symbol}" if job.endswith("-keyed") else "nothing"
     program = link(target, objects, {"job": f"job_{symbol}", "prepare": prepare})
@@ -52,6 +52,9 @@ def _row(target: Target, build: Build, objects: Sequence[Path], job: str) -> Row
     known_loop_ticks, ticks, stack_bytes = (int(field, 16) for field in fields[:3])
     target.check_counter(known_loop_ticks)
     added = sections(program) - sections(empty)
+    modelled = {}
+    if mhz and target is LX106:
+        modelled["modelled_cycles"] = cycle_model.count(program, mhz, "job")["cycles"]
     return {
         "job": job,
         "library": build.library,
@@ -63,13 +66,15 @@ def _row(target: Target, build: Build, objects: Sequence[Path], job: str) -> Row
         "const_bytes": added[".rodata"] + added[".data.rel.ro"],
         "stack_bytes": stack_bytes,
         "constant_time": build.constant_time,
+        **modelled,
     }
 
 
-def measure(target: Target, build: Build, jobs: Sequence[str]) -> list[Row]:
+def measure(target: Target, build: Build, jobs: Sequence[str], mhz: int | None) -> list[Row]:
+    """With `mhz`, the lx106's rows also have their modelled cycles."""
     try:
         objects = _compile(target, build)
-        return [_row(target, build, objects, job) for job in jobs]
+        return [_row(target, build, objects, job, mhz) for job in jobs]
     except ToolError as error:
         raise UserError(
             f"{build.library} did not build for {target.name}, which needs Debian's"
@@ -79,7 +84,7 @@ def measure(target: Target, build: Build, jobs: Sequence[str]) -> list[Row]:
         raise UserError(f"{build.library} on {target.name}: {error}") from None
 
 
-def ours(target: Target, jobs: Sequence[str]) -> list[Row]:
+def ours(target: Target, jobs: Sequence[str], mhz: int | None = None) -> list[Row]:
     target.require_tools()
     parts = "common", "curves", "ours"
     sources = [file for part in parts for file in sorted(SEALCRYPTO.glob(f"{part}/*.c"))]
@@ -87,4 +92,4 @@ def ours(target: Target, jobs: Sequence[str]) -> list[Row]:
     folders = [SEALCRYPTO / "include", *map(generated_headers, generators)]
     flags = "-Os", *target.firmware_flags.split()
     build = Build("sealcrypto", VERSION, "as firmware", BY_DESIGN, sources, folders, flags)
-    return measure(target, build, jobs)
+    return measure(target, build, jobs, mhz)

@@ -47,7 +47,9 @@ def _table(name: str) -> Iterator[dict[str, str]]:
     return csv.DictReader(Path(__file__).with_name(name).read_text().splitlines())
 
 
-def measured(target: Target, peer: Peer, jobs: Sequence[str]) -> Iterator[Row]:
+def measured(
+    target: Target, peer: Peer, jobs: Sequence[str], mhz: int | None = None
+) -> Iterator[Row]:
     """A row for each variant of each job, at the compiler setting that suits it best."""
     root = debian_source.fetch(peer.name, peer.tarball, peer.sha256, "--no-peers skips it")
     folders = [root / name for name in peer.header_folders]
@@ -64,7 +66,9 @@ def measured(target: Target, peer: Peer, jobs: Sequence[str]) -> Iterator[Row]:
         constant_time = variant["on_lx106" if target is LX106 else "constant_time"]
         labels = peer.name, peer.version, variant["name"], constant_time
         flag_sets = (f"{level} {variant['flags']}".split() for level in _OPTIMISATIONS)
-        runs = (measure(target, Build(*labels, sources, folders, f), wanted) for f in flag_sets)
+        runs = (
+            measure(target, Build(*labels, sources, folders, f), wanted, mhz) for f in flag_sets
+        )
         for rows in zip(*runs, strict=True):
             yield min(rows, key=lambda row: row[target.unit])
 
@@ -76,10 +80,10 @@ def recorded(jobs: Sequence[str]) -> Iterator[Row]:
             yield {key: int(text) if text.isdigit() else text for key, text in row.items()}
 
 
-def compared(target: Target, jobs: Sequence[str]) -> list[Row]:
+def compared(target: Target, jobs: Sequence[str], mhz: int | None = None) -> list[Row]:
     """For each job, our row and then the peers', the fastest first."""
-    our_rows = ours(target, jobs)
-    rows = [row for peer in (BEARSSL, MBEDTLS) for row in measured(target, peer, jobs)]
+    our_rows = ours(target, jobs, mhz)
+    rows = [row for peer in (BEARSSL, MBEDTLS) for row in measured(target, peer, jobs, mhz)]
     rows += recorded(jobs) if target is LX106 else []
     rows.sort(key=lambda row: row[target.unit])
     return sorted(our_rows + rows, key=lambda row: jobs.index(row["job"]))

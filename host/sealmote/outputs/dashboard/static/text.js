@@ -66,7 +66,9 @@ export function suite({ profile, transport, agreement, curve, cipher, deep_sleep
   return [line(profile !== "sealed" && profile, transport, agreement, deep_sleep && "sleeps"), line(curve, cipher)];
 }
 
-const RUNTIMES = new Map([["emulated", "emulated chip"], ["host", "on a computer"]]);
+const RUNTIMES = new Map([
+  ["emulated", "emulated chip"], ["modelled", "emulated chip, modelled times"], ["host", "on a computer"],
+]);
 const SENSORS = new Map([["simulated", "simulated sensor"], ["replay", "replayed readings"]]);
 
 // What sets these figures apart from those of a sealed board and its sensor.
