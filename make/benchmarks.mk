@@ -26,3 +26,8 @@ system-memory: setup ## measure what the emulated ESP32 leaves for Wi-Fi in all 
 soak: setup ## take an emulated node through 72 hours' worth of readings; UNDER=DIR places its home
 	@$(MAKE) -s -j$(JOBS) runtimes
 	$(BIN)/python benchmarks/soak.py $(if $(UNDER),--under "$(UNDER)")
+
+.PHONY: timed-benchmark
+timed-benchmark: setup ## compare the timed ESP8266's key and sealing times on an idle and a loaded computer
+	@$(MAKE) -s -j$(JOBS) runtimes
+	$(BIN)/python benchmarks/timed.py

@@ -1,6 +1,8 @@
 """The classic node's loop: swap keys through the server, then encrypt and send each reading."""
 
+import gc
 import struct
+import sys
 from binascii import hexlify
 
 from sealnode import const
@@ -135,10 +137,16 @@ class ClassicNode:
         self._board.service()
         return self.sampler.poll(self._board.now_ms())
 
+    def _start_timing(self) -> int:
+        """A collection takes several times as long as a cipher, so none may fall due meanwhile."""
+        if sys.implementation.name != "cpython":
+            gc.collect()
+        return self._board.ticks_us()
+
     def _agree(self) -> bool:
         board, client, curve = self._board, self._client, self._settings["curve"]
         if not self._pair:
-            began = board.ticks_us()
+            began = self._start_timing()
             self._pair = wire.keypair(curve)
             self._key_us = board.ticks_us() - began & _TICKS
             self._offered_at = None
@@ -152,7 +160,7 @@ class ClassicNode:
         peer = client.take_key(self._observer)
         if peer is None:
             return False
-        began = board.ticks_us()
+        began = self._start_timing()
         try:
             self._secret = wire.agree(curve, self._pair[0], peer)
         except ValueError:  # junk, or left by a cell with the other curve
@@ -168,7 +176,7 @@ class ClassicNode:
         backlog.write(reading, 0, 1, board.now_ms())
         data = plaintext(reading, settings.get("payload_bytes") or _TESTBED_PAYLOAD_BYTES)
         (encrypt, key), iv = wire.stream(settings["cipher"], self._secret), board.random(16)
-        began = board.ticks_us()
+        began = self._start_timing()
         data = encrypt(key, iv, data)
         cipher_us = board.ticks_us() - began & _TICKS
         rest = '","iv":"%s","key_delay":%d,"cipher_delay":%d,"time":"%s"}' % (

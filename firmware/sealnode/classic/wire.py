@@ -1,9 +1,15 @@
 """What both ends of the classic protocol must agree on."""
 
+import os
+import sys
+
 import sealcrypto
 
 if False:
     from collections.abc import Callable
+
+# The loadable sealcrypto imports it for each key pair, and would search the filesystem while timed.
+sys.modules["os"] = os
 
 TESTBED_NODE = "sensor"
 TESTBED_TOPIC = "sensor/bme280"

@@ -28,6 +28,7 @@ def import_log(
     time: Annotated[str | None, _column("s, ms, us, ns, min, h")] = None,
     voltage: Annotated[str | None, _column("V, mV, uV")] = None,
     current: Annotated[str | None, _column("A, mA, uA, nA")] = None,
+    power: Annotated[str | None, _column("W, mW, uW")] = None,
     volts: Annotated[
         float | None, option("V", "The supply, if no column has it.", min=0.001, max=300)
     ] = None,
@@ -56,7 +57,7 @@ def import_log(
     opened = Home.open(home)
     mark = {"point": ".", "comma": ",", None: None}[decimal]
     day_first = dates == "dmy" if dates else None
-    hints = Hints(time, voltage, current, volts, interval, mark, day_first, max_step)
+    hints = Hints(time, voltage, current, volts, interval, mark, day_first, max_step, power)
     place = alignment.from_options(opened, zone, start, run, experiment, offset)
     result = importing.import_log(opened, file, node, hints, place)
     if as_json:
@@ -65,8 +66,9 @@ def import_log(
     for quantity, how in result.columns.items():
         print(f"{quantity + ':':9}{how}")
     since = f" from {result.started_at}" if result.started_at else ""
+    charge = "" if result.ah is None else f" {result.ah:.6g} Ah,"
     print(
         f"{result.rows:,} rows over {result.duration_s:g} s{since}:"
-        f" {result.wh:.6g} Wh, {result.ah:.6g} Ah, {result.mean_w:.4g} W on average"
+        f" {result.wh:.6g} Wh,{charge} {result.mean_w:.4g} W on average"
     )
     print(_OUTCOMES[result.outcome], *result.warnings, sep="\n")

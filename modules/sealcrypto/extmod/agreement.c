@@ -3,12 +3,17 @@
 
 #include <string.h>
 
+#include "py/objmodule.h"
 #include "sc_p521.h"
 #include "sc_x25519.h"
 
 // Calls os.urandom, which is the one source of entropy that every port has.
 static mp_obj_t draw(size_t length) {
+#if MICROPY_ENABLE_DYNRUNTIME
     mp_obj_t os = mp_import_name(MP_QSTR_os, mp_const_none, MP_OBJ_NEW_SMALL_INT(0));
+#else // An import would first search the filesystem, which can take longer than the curve.
+    mp_obj_t os = mp_module_get_builtin(MP_QSTR_os, true);
+#endif
     mp_obj_t count = MP_OBJ_NEW_SMALL_INT(length);
     return mp_call_function_n_kw(mp_load_attr(os, MP_QSTR_urandom), 1, 0, &count);
 }

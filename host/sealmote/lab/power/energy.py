@@ -17,7 +17,8 @@ _RECORDINGS = """
 SELECT id, node, source, meter, current_step_a, aligned,
     (SELECT min(started_at) FROM bins WHERE recording_id = r.id) AS first,
     (SELECT started_at + length_us FROM bins WHERE recording_id = r.id
-        ORDER BY started_at DESC LIMIT 1)
+        ORDER BY started_at DESC LIMIT 1),
+    ifnull((SELECT coulombs != 0 FROM bins WHERE recording_id = r.id AND joules LIMIT 1), 1)
 FROM recordings r WHERE first IS NOT NULL ORDER BY id
 """
 # The last bin that starts by :start may reach past it.
@@ -38,6 +39,7 @@ class Recorded(NamedTuple):
     aligned: bool
     started_at: int
     ended_at: int
+    has_charge: bool = True  # a log of power with no voltage has none
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,11 @@ class Energy:
     @property
     def watts(self) -> float | None:
         return self.joules / self.covered_us * 1e6 if self.covered_us else None
+
+    @property
+    def ah(self) -> float | None:
+        is_known = self.covered_us and all(each.has_charge for each in self.recordings)
+        return self.coulombs / 3600 if is_known else None
 
     @property
     def meters(self) -> list[str]:

@@ -93,7 +93,8 @@ def summaries(db: sqlite3.Connection) -> list[dict[str, Any]]:
     cursor = db.execute(
         """SELECT id, node, source, meter, aligned, min(started_at) AS started_at,
             sum(length_us) / 1e6 AS measured_s,
-            abs(sum(joules)) / 3600 AS wh, abs(sum(coulombs)) / 3600 AS ah,
+            abs(sum(joules)) / 3600 AS wh,
+            iif(sum(joules) AND NOT sum(coulombs), NULL, abs(sum(coulombs)) / 3600) AS ah,
             (SELECT count(*) FROM gaps WHERE gaps.recording_id = id) AS gaps
         FROM recordings LEFT JOIN bins ON recording_id = id GROUP BY id ORDER BY id"""
     )

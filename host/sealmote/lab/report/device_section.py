@@ -94,7 +94,7 @@ def _figure(shown: Sequence[Entry], name: str, title: str, number: int) -> Figur
 
 
 def _differences(found: dict[str, list[Entry]]) -> Figure | None:
-    shown = [e for name in ("node_key", "encrypt") for e in found[name] if e.pooled.difference]
+    shown = found["node_key"] + found["encrypt"]
     rows = [
         change_bar(
             f"{MEASURES[each.measure].title}: {label}",

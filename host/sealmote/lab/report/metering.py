@@ -92,7 +92,7 @@ def _metered(
         ended_at=end,
         coverage=total.covered_us / max(1, end - start),
         wh=total.joules / 3600 if total.covered_us else None,
-        ah=total.coulombs / 3600 if total.covered_us else None,
+        ah=total.ah,
         mean_w=total.watts,
         gap_count=len(gaps),
         gaps=[(first, last) for first, last in gaps[longest].tolist()],

@@ -49,7 +49,7 @@ class PowerTally:
         enough = list(self._enough().values())
         trusted = sum((block.energy for block in enough), Energy())
         readings = sum(block.readings for block in enough)
-        amps = trusted.coulombs / trusted.covered_us * 1e6 if enough else None
+        amps = None if trusted.ah is None else trusted.coulombs / trusted.covered_us * 1e6
         watts = joules = too_small = None
         if control:
             watts = difference(self._watts(), control._watts())
@@ -64,7 +64,7 @@ class PowerTally:
             covered_s=total.covered_us / 1e6,
             coverage=total.covered_us / sum(block.length_us for block in self._blocks.values()),
             wh=total.joules / 3600,
-            ah=total.coulombs / 3600,
+            ah=total.ah,
             mean_w=trusted.watts,
             hour_wh=trusted.watts,
             hour_ah=amps,

@@ -114,7 +114,7 @@ class Power:
     covered_s: float
     coverage: float  # 0 to 1
     wh: float  # these two are as measured
-    ah: float
+    ah: float | None
     mean_w: float | None  # from here on, only trials with enough coverage count
     hour_wh: float | None  # these two are for an hour
     hour_ah: float | None

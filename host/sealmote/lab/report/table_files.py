@@ -4,13 +4,14 @@ import csv
 import io
 import textwrap
 from collections.abc import Sequence
+from itertools import pairwise
 
 from . import formats
 from .document import Table, Value
 
 _LETTER_PT = 4.2  # a generous mean width in \scriptsize
 _LINE_LETTERS, _LEAST_LETTERS = 110, 10  # a line is 17 cm
-_PAGE_LINES = 56
+_PAGE_LINES = 60
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
     # After \\ or a rule, a bracket or a star would be read as that command's option.
@@ -63,8 +64,11 @@ def _stack(heading: str) -> list[str]:
     return textwrap.wrap(heading, 8, break_long_words=False, break_on_hyphens=False)
 
 
-def _column_types(numeric: Sequence[bool], lines: Sequence[Sequence[str]]) -> str:
-    """Text wraps, in the room that the numbers leave. The first line, of headings, is stacked."""
+def _column_types(numeric: Sequence[bool], lines: Sequence[Sequence[str]]) -> tuple[str, int]:
+    """Text wraps, in the room that the numbers leave, at the count of letters that is returned.
+
+    The first line, of headings, is stacked.
+    """
     headings, *rows = lines
     widths = [
         max(map(len, [*_stack(heading), *(row[index] for row in rows)]))
@@ -82,16 +86,32 @@ def _column_types(numeric: Sequence[bool], lines: Sequence[Sequence[str]]) -> st
     return "".join(
         "r" if fixed else wrapped if width > limit else "l"
         for width, fixed in zip(widths, numeric, strict=True)
-    )
+    ), limit
+
+
+def _floats(rows: Sequence[Sequence[str]], numeric: Sequence[bool], letters: int) -> list[slice]:
+    """A longtable cannot stand in two columns, so a long one is several, of a page each."""
+    starts, lines = [0], 0
+    for index, row in enumerate(rows):
+        texts = (cell for cell, fixed in zip(row, numeric, strict=True) if not fixed)
+        height = max([1, *(len(textwrap.wrap(text, letters)) for text in texts)])
+        if (lines := lines + height) > _PAGE_LINES and index:
+            starts.append(index)
+            lines = height
+    return [slice(*ends) for ends in pairwise([*starts, len(rows)])]
 
 
 def as_latex(table: Table) -> str:
     headings = [column.heading for column in table.columns]
     numeric = [column.numeric for column in table.columns]
     rows = [table.shown(row) for row in table.rows]
-    if table.mixed:
-        headings, numeric = [*headings, "Source"], [*numeric, False]
-        rows = [[*cells, row.source] for cells, row in zip(rows, table.rows, strict=True)]
+    key = ""
+    if table.mixed:  # numbered, since a source in words would take several lines in each row
+        sources = list(dict.fromkeys(row.source for row in table.rows))
+        headings, numeric = [*headings, "Source"], [*numeric, True]
+        numbers = (f"({sources.index(row.source) + 1})" for row in table.rows)
+        rows = [[*cells, number] for cells, number in zip(rows, numbers, strict=True)]
+        key = "Sources: " + "; ".join(f"({n}) {each}" for n, each in enumerate(sources, 1)) + "."
     stacked = [
         rf"\shortstack[{'r' if right else 'l'}]{{"
         + r"\\".join(r"\strut{}" + escaped(word) for word in lines)
@@ -99,22 +119,21 @@ def as_latex(table: Table) -> str:
         for lines, right in zip(map(_stack, headings), numeric, strict=True)
     ]
     head = [r"\toprule", " & ".join(stacked) + r" \\", r"\midrule"]
-    caption = " ".join(filter(None, [table.title + ".", table.caveat, table.note]))
-    types = _column_types(numeric, [headings, *rows])
+    caption = " ".join(filter(None, [table.title + ".", table.caveat, table.note, key]))
+    types, letters = _column_types(numeric, [headings, *rows])
     body = [_line(cells, row.quoted) for cells, row in zip(rows, table.rows, strict=True)]
-    # A longtable cannot stand in two columns, so a long one is several floats.
-    most = _PAGE_LINES // (2 if "p{" in types else 1)
+    floats = _floats(rows, numeric, letters)
     lines = [r"% Needs \usepackage{array,booktabs}, and a text width of about 17 cm"]
-    for start in range(0, len(body), most):
+    for part in floats:
         title = rf"\caption{{{escaped(caption)}}}\label{{tab:{table.name}}}"
         lines += [
             r"\begin{table*}[tp]\centering",
-            r"{\small Table~\thetable, continued\par}" if start else title,
-            r"\scriptsize\setlength{\tabcolsep}{3pt}",
+            r"{\small Table~\thetable, continued\par}" if part.start else title,
+            r"\smallskip\scriptsize\setlength{\tabcolsep}{3pt}",
             r"\begin{tabular}{" + types + "}",
             *head,
-            *body[start : start + most],
+            *body[part],
             r"\bottomrule",
-            r"\end{tabular}\end{table*}" + r"\clearpage" * (len(body) > most),
+            r"\end{tabular}\end{table*}" + r"\clearpage" * (len(floats) > 1),
         ]
     return "\n".join(lines) + "\n"

@@ -29,10 +29,9 @@ def summary(results: Results) -> str:
         controls = {cell.control for cell in cells}
         rows = [_row(cell, cell.id in controls) for cell in cells]
         lines += [*_fitted(cells, rows, _TITLES, _OPTIONAL), *_wrapped(_clocks(cells))]
-    lines.append("")
+    lines += [*_devices(results), ""]
     for note in _notes(results):
         lines += _wrapped(note)
-    lines += _devices(results)
     for metered in results.metered:
         lines += ["", *_power(metered, [c for c in results.cells if c.node == metered.node])]
     if notes := list(_power_notes(results)):
@@ -167,7 +166,9 @@ def _power(metered: Metered, cells: list[Cell]) -> Iterator[str]:
     whole = f"covered {_percent(metered.coverage)}"
     if metered.mean_w is not None:
         wh, ah = formats.quantity(metered.wh, "Wh"), formats.quantity(metered.ah, "Ah")
-        whole += f": {wh}, {ah}, mean {formats.quantity(metered.mean_w, 'W')}"
+        whole += (
+            f": {', '.join(filter(None, [wh, ah]))}, mean {formats.quantity(metered.mean_w, 'W')}"
+        )
     yield from _wrapped(f"Power of {metered.node}{mark}")
     yield from _wrapped(f"{power_findings.meter(metered)}, {whole}.")
     controls = {cell.control for cell in cells}
@@ -187,7 +188,13 @@ def _power_row(cell: Cell, is_control: bool) -> dict[str, str]:
         else:
             compared += f" +/-{formats.number(1000 * (found.high - found.mean), 2)}"
         compared += " ~" if power.too_small else " *" if found.is_clear else ""
-    figures = 1000 * power.wh, 1000 * power.ah, power.hour_ah, power.mean_w, power.reading_j
+    figures = (
+        1000 * power.wh,
+        power.ah and 1000 * power.ah,
+        power.hour_ah,
+        power.mean_w,
+        power.reading_j,
+    )
     covered = f"{math.floor(100 * power.coverage)}%" if power.coverage >= 0.01 else "<1%"
     texts = [*map(formats.number, figures), covered, power_findings.life(power.battery_h), compared]
     return dict(zip(_POWER_TITLES, texts, strict=True))

@@ -5,6 +5,7 @@ import signal
 
 from sealmote.lab.experiment import plan as plans
 from sealmote.lab.experiment.runner import status
+from sealmote.lab.report.analysis import analyse
 from support.commands import (
     Background,
     eventually,
@@ -61,3 +62,24 @@ def test_a_silent_node_is_named(home, tmp_path):
     result = run(home, "experiment", "run", tmp_path / "plan.toml")
     assert result.returncode == 1
     assert "no word from sensor" in result.stderr
+
+
+def test_the_timed_board_follows_a_plans_clock_and_a_plan_of_refusals_fails(home, stack, tmp_path):
+    file = tmp_path / "plan.toml"
+    plan = 'name = "%s"\nblocks = 1\ncell_s = 1\n[[matrix]]\ninterval_s = 0.2\ncpu_mhz = %s\n'
+    home.settings_file.write_text(fixed_ports(reserved_port()))
+    home.add_node("sensor", {"lab": True, "interval_s": 0.5})
+    file.write_text(plan % ("clocks", [80, 160]))
+    first = stack.enter_context(Background(home, "experiment", "run", file))
+    stack.enter_context(Background(home, "node", "run", "sensor", "--runtime", "esp8266-timed"))
+    assert first.process.wait(60) == 0
+    slow, fast = analyse(home.store_file).cells
+    assert {"modelled", "simulated"} <= set(slow.marks)
+    assert (slow.about["cpu_mhz"], fast.about["cpu_mhz"]) == (80, 160)
+    assert 1.8 < slow.mean_us("node_key") / fast.mean_us("node_key") < 2
+
+    file.write_text(plan % ("too-fast", 240))
+    result = run(home, "experiment", "run", file)
+    assert result.returncode == 1
+    assert "all refused" in result.stdout
+    assert "every cell was refused" in result.stderr

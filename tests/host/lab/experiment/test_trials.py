@@ -1,6 +1,7 @@
 """Cells, gaps and the limits on unsealed frames, with the real node in scripted time."""
 
 import struct
+from contextlib import suppress
 
 import pytest
 
@@ -158,3 +159,30 @@ def test_a_sealed_lab_node_takes_no_plain_reply(observer):
     hello = node.next_frame()
     with pytest.raises(Rejected):
         node.receive(b"\x12" + hello[1:5] + bytes(2))
+
+
+def test_a_cell_sets_power_saving_and_the_node_goes_back_to_its_own(chip):
+    begin(chip, {"wifi_power_saving": [True, False]})
+    seen, own = [], chip.settings["wifi_power_saving"]
+    chip.configure = lambda settings: seen.append(settings["wifi_power_saving"])
+    run(chip)
+    assert (sorted(seen[::2]), seen[1::2]) == ([False, False, True, True], [own] * 4)
+
+
+@pytest.mark.parametrize("profile", ["sealed", "plain"])
+def test_a_cell_can_sleep_between_readings(chip, profile):
+    begin(chip, {"profile": profile, "deep_sleep": True})
+    wakes = 0
+
+    def service():
+        if progress(chip.observer.store._db, "x", 0)["finished"]:
+            raise PowerCut
+
+    chip.service = service
+    with suppress(PowerCut):
+        while wakes < 100:
+            start.run_boot(chip.settings, chip)
+            wakes += 1
+    assert (wakes, states(chip)) == (20, [(1, "done", 1), (2, "done", 1)])
+    counts = "SELECT t.taken, stored FROM trials t JOIN boots ON trial_id = t.id"
+    assert query(chip, counts) == [(10, 10)] * 2

@@ -133,14 +133,15 @@ def test_the_simulated_meter_charges_its_own_nodes_messages(home, monkeypatch, s
             )
         db.executemany(
             "INSERT INTO message_log (run_id, setup_id, first_seq, readings, resend, payload_bytes,"
-            " frame_bytes, envelope_bytes, boot_id, received_at, handshake_us, encrypt_us,"
+            " frame_bytes, envelope_bytes, boot_id, received_at, node_key_us, encrypt_us,"
             " round_us) VALUES (1, 1, 0, 1, 0, 0, 100, 10, ?, ?, ?, ?, ?)",
             [
-                (0, 400_000, 300_000, 1000, 4000),
+                (0, 400_000, 300_000, 1000, 60_000_000),
                 (1, 410_000, 900_000, 1000, 4000),
                 (0, 420_000, None, None, None),
             ],
         )
     amps = np.concatenate([part.amps for _ in range(3) for part in meter.read()])
-    above_idle = 0.305 * (0.056 - idle_a) + 160e-6 * (0.170 - idle_a)
+    # A key, two sealings and three exchanges. No wait counts, since it may be an outage.
+    above_idle = (0.3 + 2 * 0.001 + 3 * 0.005) * (0.056 - idle_a) + 160e-6 * (0.170 - idle_a)
     assert (amps - idle_a).sum() * 0.01 == pytest.approx(above_idle)

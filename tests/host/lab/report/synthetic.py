@@ -162,7 +162,8 @@ def _trial(db, chance, run, now, trial, cell, about, messages, weather):
     known = db.execute(find, (*five.values(), text)).fetchone()
     setup = known[0] if known else insert(db, "setups", **five, about=text)
     ids = {"run": run, "boot": boot, "setup": setup, "at": now, "step": step, "count": messages}
-    costs = _costs(cell, 80 / (mhz or 1000), weather * chance.uniform(0.96, 1.04))
+    slowness = 80 / (mhz or 1000) * about.get("slowness", 1)
+    costs = _costs(cell, slowness, weather * chance.uniform(0.96, 1.04))
     last = db.execute(_MESSAGES, ids | costs | {"seed": chance.randrange(1, 2**31 - 1)}).lastrowid
     db.execute("UPDATE boot_log SET last_message = ? WHERE id = ?", (last, boot))
     db.execute("REPLACE INTO nodes (name, boot_id) VALUES (?, ?)", (trial["node"], boot))

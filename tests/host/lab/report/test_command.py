@@ -18,10 +18,10 @@ from support.wired import WiredObserver
 
 @pytest.fixture
 def printed(home, capsys, monkeypatch):
-    monkeypatch.setattr(page, "write", lambda results, folder: None)
+    monkeypatch.setattr(page, "write", lambda results, folder: folder / "index.html")
 
     def run(experiment=None, as_json=False):
-        report(experiment, home.folder, as_json)
+        report(experiment and [experiment], [home.folder], as_json=as_json)
         return capsys.readouterr().out
 
     return run

@@ -6,15 +6,24 @@ import io
 import re
 from dataclasses import replace
 from html.parser import HTMLParser
-from statistics import fmean, stdev
 from xml.etree import ElementTree
 
 import pytest
 
 from host.lab.report import synthetic
-from sealmote.lab.report import document, findings, formats, labels, page, render
+from sealmote.lab.report import (
+    device_section,
+    document,
+    drawing,
+    findings,
+    formats,
+    labels,
+    model_figures,
+    page,
+    plots,
+    render,
+)
 from sealmote.lab.report.analysis import analyse
-from sealmote.lab.report.delay_sections import _pooled
 from sealmote.lab.report.document import Page, Row, Section, Table
 from sealmote.lab.report.table_files import as_csv, as_latex
 from sealmote.support.errors import UserError
@@ -81,7 +90,7 @@ def test_the_page_holds_every_figure_and_links_every_file(written):
     assert not re.search(r"url\(|@import", parsed.text)
     assert {path.stem for path in written.glob("*.svg")} == {
         "ranking", "node-key", "encrypt", "total-distribution", "transport-distribution", "run-1",
-        "size-ratio", "busy-idle", "power",
+        "size-ratio", "busy-idle", "power", "effects", "busy-by-device",
     }  # fmt: skip
 
 
@@ -153,13 +162,6 @@ def test_key_agreement_is_pooled_on_a_log_scale(written):
     assert {"100 ms", "1 s", "10 s", "X25519", "P-521", "420 ms", "5.40 s"} <= set(texts)
 
 
-def test_pooling_gives_the_figures_of_all_samples(tmp_path):
-    summary = analysed(tmp_path, blocks=1).cells[0].delays["total"]
-    parts = [[1, 2, 6], [10, 30]]
-    summaries = [replace(summary, count=len(p), mean_us=fmean(p), sd_us=stdev(p)) for p in parts]
-    assert _pooled(summaries) == pytest.approx((9.8, stdev([1, 2, 6, 10, 30])))
-
-
 def test_models_say_what_they_cannot_tell_apart(written):
     notes = {row["model"]: row["note"] for row in rows(written, "published-models")}
     assert "a and b cannot be told apart" in notes["Eq. 6, cipher"]
@@ -172,7 +174,7 @@ def test_the_first_screen_names_what_each_setting_costs(tmp_path):
     assert findings.headline(cells).endswith("to 1.82 s on porch, one of 2 nodes.")
     found = dict(findings.sentences(cells))
     assert found["Curve"].startswith(
-        "Agreeing on a key took 1.80 s with P-521, and 140 ms with X25519: a cost of 1.66 s"
+        "On the node alone, agreeing on a key took 1.80 s with P-521, and 140 ms with X25519: a cost of 1.66 s"
     )
     assert re.match(r"Encrypting took 32\d µs with AES-256, and 12\d µs with Cha", found["Cipher"])
     assert "cannot tell them apart" in found["Profile"]
@@ -217,3 +219,38 @@ def test_a_folder_that_cannot_be_made_is_named(tmp_path):
 )
 def test_durations(us, shown):
     assert formats.duration(us) == shown
+
+
+def test_each_figure_is_a_column_wide_in_print_with_its_caveat_beside_it(written):
+    for figure in written.glob("*.svg"):
+        assert b"/MediaBox [ 0 0 252 " in figure.with_suffix(".pdf").read_bytes(), figure.name
+        assert figure.with_suffix(".caption.tex").read_text("utf-8").strip()
+    heading = plots.Heading("x", "Title", "A caveat.")
+    for for_print, texts in (True, []), (False, ["Title", "A caveat."]):
+        canvas = drawing.Drawing(heading, [], 100, drawing.NARROW, 0, for_print).canvas
+        assert [text.get_text() for text in canvas.texts] == texts
+
+
+def test_a_tall_figure_is_cut_into_pages_with_every_row_and_no_broken_name():
+    label = "node-%d: sealed MQTT ephemeral X25519 with AES-128 and AES-256 at 128 B"
+    bars = [plots.Bar(label % n, [(n, plots.BLUE)], "1.00 ms") for n in range(30)]
+    first = plots.bars(plots.Heading("x", "Title"), bars, "Axis", str)
+    parts = [ElementTree.fromstring(part.svg) for part in (first, *first.continued)]
+    assert len(parts) > 1
+    assert all(float(part.get("height").removesuffix("pt")) < 600 for part in parts)
+    words = " ".join(text for part in parts for text in part.itertext()).split()
+    assert words.count("AES-128") == words.count("AES-256") == 30
+
+
+def test_the_papers_r_squared_stands_beside_our_refit(written):
+    found = [(r["printed_r_squared"], r["verdict"]) for r in rows(written, "published-r-squared")]
+    assert [each for each in found if each[1] != "agrees"] == [("0.98", "disagrees")]
+
+
+def test_a_known_clock_gets_the_papers_figures_of_delay_against_it(tmp_path):
+    cells = named(tmp_path, nodes=synthetic.NODES)
+    by_device = device_section.entries(cells)
+    names = [figure.name for figure in model_figures.figures(by_device)]
+    assert (len(names), names[0], names[-1]) == (5, "encrypt-by-clock", "node-key-by-size")
+    compared = device_section.section(by_device).figures[-1]
+    assert (compared.name, "Emulated" in compared.title) == ("device-differences", True)

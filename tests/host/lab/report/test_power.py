@@ -195,7 +195,7 @@ def test_a_simulated_meter_is_marked_everywhere(bench, capsys, monkeypatch):
     assert ["simulated meter" in text.lower() for text in texts] == [True] * 10
     assert "ESP32: MQTT static AES-128" in as_csv(section.tables[0])
     monkeypatch.setattr(page, "write", lambda results, folder: None)
-    report(None, bench.home.folder, True, 2000)
+    report(home=[bench.home.folder], as_json=True, battery_mah=2000)
     printed = json.loads(capsys.readouterr().out)
     assert [cell["power"]["simulated"] for cell in printed["cells"]] == [True, True]
     assert printed["cells"][0]["power"]["battery_h"] == pytest.approx(2 / 0.06)
@@ -204,4 +204,4 @@ def test_a_simulated_meter_is_marked_everywhere(bench, capsys, monkeypatch):
 @pytest.mark.parametrize("capacity", [0, -1, math.nan, math.inf])
 def test_a_battery_needs_a_capacity(home, capacity):
     with pytest.raises(UserError, match="--battery-mah"):
-        report(None, home.folder, False, capacity)
+        report(home=[home.folder], battery_mah=capacity)

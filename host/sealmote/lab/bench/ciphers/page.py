@@ -13,7 +13,7 @@ from ...report.plots import Bar, Heading, Series
 from ..common import Row
 from . import tables
 from .merit import Metrics
-from .recommend import LEVEL_BITS, ONLY_THE_NODES, Recommendation
+from .recommend import LEVEL_BITS, ONLY_THE_NODES, Recommendation, by_sentence
 from .rows import as_csv, grouped
 from .workloads import WORKLOADS, Workload
 
@@ -145,6 +145,8 @@ def _page(rows: Sequence[Row], recommendations: Sequence[Recommendation], weight
         found = [(row["algorithm"], row, tables.figure_of(row)) for row in chosen.candidates]
         heading = Heading("recommended", title, first["source"])
         lead = _fastest_bars(heading, found, f"encrypt, {tables.unit_of(first)}")
+        led = f"seal-{chosen.target}-{chosen.payload_bytes}"  # its table has the rest
+        sections = [replace(s, figures=[f for f in s.figures if f.name != led]) for s in sections]
     if len(shown) < len(recommendations):
         table = tables.choices(recommendations)
         sections.insert(0, Section("recommendations", "Recommendations", tables=[table]))
@@ -152,7 +154,10 @@ def _page(rows: Sequence[Row], recommendations: Sequence[Recommendation], weight
         page,
         headline=f"The fastest sound, authenticated cipher for {where}:",
         findings=[
-            *((each.level.capitalize(), str(each)) for each in shown),
+            *(
+                (formats.listed(levels).capitalize(), said)
+                for said, levels in by_sentence(shown).items()
+            ),
             ("Take care", ONLY_THE_NODES),
         ],
         terms=[*_LEVELS, *tables.TERMS],

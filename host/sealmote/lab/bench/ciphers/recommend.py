@@ -70,3 +70,11 @@ def mark(recommendations: Sequence[Recommendation]) -> None:
         for column, row in (("fastest_for", each.fastest), ("node_suite_for", each.node_suite)):
             if row:
                 row[column] = " ".join(filter(None, [row[column], each.level]))
+
+
+def by_sentence(recommendations: Sequence[Recommendation]) -> dict[str, list[str]]:
+    """The levels that get each one."""
+    levels: dict[str, list[str]] = {}
+    for each in recommendations:
+        levels.setdefault(str(each), []).append(each.level)
+    return levels

@@ -31,12 +31,11 @@ class Reader(NamedTuple):
 class Columns:
     def __init__(self, layout: Layout, sample: Rows, hints: Hints, findings: Findings) -> None:
         self._layout, self._sample, self._hints, self._findings = layout, sample, hints, findings
-        if not layout.header and not hints.current:
+        if not layout.header and not (hints.current or hints.power):
             raise ContentError(
                 "no header names a time, a voltage or a current; if it is a power log, name its"
                 " columns, as in --time 1:s --voltage 2:V --current 3:A"
             )
-        current = single(candidates(layout, "current", hints.current), "current")
         quantities = ("time", "voltage", "current", "power")
         cells = (
             cell
@@ -46,9 +45,19 @@ class Columns:
             if ":" not in cell and not re.search(r"\d\.\d\d?\.\d", cell)
         )
         self._likely_mark = numbers.decimal_mark(cells)
-        self.time = self._time()
-        self.voltage = self._voltage()
-        self.current = self._current(current)
+        has_current = hints.current or candidates(layout, "current", None)
+        self.is_power = bool(hints.power or (not has_current and candidates(layout, "power", None)))
+        if self.is_power and not (hints.volts or candidates(layout, "voltage", hints.voltage)):
+            findings.has_charge = False
+        self.readers: list[Reader] = []  # of time, voltage, and current or power
+        needs = []
+        for settle in self._time, self._voltage, self._power if self.is_power else self._current:
+            try:
+                self.readers.append(settle())
+            except ContentError as error:
+                needs.append(str(error))
+        if needs:
+            raise ContentError(". Also, ".join(dict.fromkeys(needs)))
 
     def _time(self) -> Reader:
         if interval_s := self._hints.interval_s:
@@ -107,6 +116,8 @@ class Columns:
         return Reader(read, scales[unit] * 1e6)
 
     def _voltage(self) -> Reader:
+        if not self._findings.has_charge:
+            return Reader(lambda rows: np.ones(len(rows)), 1)
         if volts := self._hints.volts:
             self._findings.columns["voltage"] = f"{volts:g} V throughout, from --volts"
             return Reader(lambda rows: np.ones(len(rows)), volts)
@@ -118,7 +129,13 @@ class Columns:
             unit, why = "V", " (no unit is stated; only volts fit its values)"
         return self._settled(column, "voltage", unit, read, why)
 
-    def _current(self, column: Column) -> Reader:
+    def _power(self) -> Reader:
+        column = single(candidates(self._layout, "power", self._hints.power), "power")
+        return self._settled(column, "power", *self._numbers(column, "power"))
+
+    def _current(self) -> Reader:
+        columns = candidates(self._layout, "current", self._hints.current)
+        column = single(columns, "current", ", or a power column with --power COLUMN:UNIT")
         unit, read = self._numbers(column, "current")
         if unit or not column.bare:
             return self._settled(column, "current", unit, read)
@@ -139,9 +156,12 @@ class Columns:
         if len(powers) != 1:
             return None
         stated, read = self._numbers(powers[0], "power")
-        product = self.voltage.read(self._sample) * self.voltage.scale * current
-        with np.errstate(all="ignore"):
-            ratios = _finite(np.abs(read(self._sample) / product))
+        try:
+            voltage = self._voltage()
+        except ContentError:  # which is told beside this column's need
+            return None
+        product = voltage.read(self._sample) * voltage.scale * current
+        ratios = _finite(np.abs(read(self._sample) / product))
         if not len(ratios) or not (stated or powers[0].bare):
             return None
         amps = np.median(ratios) * names.UNITS["power"][stated or "W"]
@@ -171,6 +191,8 @@ class Columns:
     ) -> Reader:
         if not unit:
             raise _no_unit(column, quantity)
+        if not "".join(self._cells(column)).strip():
+            self._findings.empty_column = f"its {quantity}, {column.title}, is empty"
         comma = (self._hints.decimal or self._likely_mark) == ","
         marked = ", with a decimal comma" if comma and "," in "".join(self._cells(column)) else ""
         self._findings.columns[quantity] = f"{column.title}, in {unit}{marked}{why}"

@@ -16,8 +16,10 @@ class Column(NamedTuple):
 
 
 def count_names(header: list[str], hints: Hints) -> int:
-    quantities = ("time", "voltage", "current")
-    return sum(any(_rank(name, each, hints) for name in header) for each in quantities)
+    time, voltage, current, power = (
+        any(_rank(name, each, hints) for name in header) for each in names.UNITS
+    )
+    return time + voltage + (current or power)
 
 
 def candidates(layout: Layout, quantity: str, hint: str | None) -> list[Column]:

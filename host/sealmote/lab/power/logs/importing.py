@@ -28,6 +28,8 @@ def import_log(
 ) -> summary.Summary:
     if hints.volts is not None and math.isnan(hints.volts):
         raise UserError("--volts is not a number; give one, as in --volts 3.3")
+    if hints.current and hints.power:
+        raise UserError("give --current or --power, not both")
     if node is not None:
         home.key_path(node)  # refuses what cannot be a node's name
     if not path.is_file():
@@ -40,7 +42,8 @@ def import_log(
         tempfile.TemporaryFile(dir=folder) as file,
     ):
         try:
-            log = _read(path, hints, Spool(file))
+            with np.errstate(all="ignore"):  # what overflows is left out as out of range
+                log = _read(path, hints, Spool(file))
             return _store(home, log, node, alignment, Path(folder, "staged.sqlite"))
         except ContentError as error:
             raise UserError(f"{path}: {error}") from None
@@ -60,6 +63,8 @@ def _read(path: Path, hints: Hints, spool: Spool) -> _Log:
         spool.add(samples)
         if findings.unreadable > max(spool.rows, _PATIENCE_ROWS):
             break
+    if findings.unreadable > spool.rows and findings.empty_column:
+        raise ContentError(f"{findings.empty_column}; name another column, or export the log again")
     if findings.unreadable > spool.rows:
         raise ContentError(
             f"most rows are unreadable or past {MOST_VOLTS} V or {MOST_AMPS} A, first"
@@ -70,6 +75,14 @@ def _read(path: Path, hints: Hints, spool: Spool) -> _Log:
         raise ContentError("fewer than two rows of samples, so no energy; check the file")
     if spool.newest_first:
         findings.warnings.append("The newest row comes first, so the log was read from its end.")
+    if spool.oldest_row:
+        findings.warnings.append(
+            f"It is a ring buffer, read from its oldest sample in row {spool.oldest_row + 1:,}."
+        )
+    if not findings.has_charge:
+        findings.warnings.append(
+            "It has no voltage, so no charge or battery life; --volts gives them."
+        )
     return _Log(path, hints, findings, spool)
 
 
@@ -93,7 +106,7 @@ def _store(
     node = node or (old.node if old else None)
     aligned = start_at is not None
     recording = store.Recording(node, "import", path.name, None, findings.digest, aligned)
-    totals = staging.stage(staged, recording, placed, order.longest_step_us)
+    totals = staging.stage(staged, recording, placed, order.longest_step_us, findings.has_charge)
     if order.backward * 2 > spool.rows:
         raise ContentError(
             "most rows go back in time; sort it, or split it where its clock restarts"
@@ -128,10 +141,10 @@ def _store(
         duration_s=(totals.ended_at - totals.started_at) / 1e6,
         covered_s=totals.covered_us / 1e6,
         wh=abs(totals.joules) / 3600,
-        ah=abs(totals.coulombs) / 3600,
+        ah=abs(totals.coulombs) / 3600 if findings.has_charge else None,
         mean_w=abs(totals.joules) / totals.covered_us * 1e6,
         bridged_wh=abs(unfiltered.joules) / 3600,
-        bridged_ah=abs(unfiltered.coulombs) / 3600,
+        bridged_ah=abs(unfiltered.coulombs) / 3600 if findings.has_charge else None,
         unreadable_rows=findings.unreadable,
         repeated_times=order.repeated,
         backward_times=order.backward,

@@ -29,6 +29,7 @@ class Hints:
     decimal: str | None = None  # "." or ","
     day_first: bool | None = None
     max_step_s: float | None = None
+    power: str | None = None
 
 
 @dataclass
@@ -38,6 +39,9 @@ class Findings:
     clock: Clock = "elapsed"
     columns: dict[str, str] = field(default_factory=dict)  # how each quantity was read, in words
     warnings: list[str] = field(default_factory=list)
+    # False for power with no voltage. Samples then hold the watts as volts, at 1 A.
+    has_charge: bool = True
+    empty_column: str | None = None  # in the first rows
     unreadable: int = 0
     first_unreadable: str | None = None
     _hash: "hashlib._Hash" = field(default_factory=hashlib.sha256)

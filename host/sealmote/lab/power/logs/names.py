@@ -35,6 +35,7 @@ _WORDS = {
 }
 _FILLERS = {"in", "bus", "usb", "utc", "gmt", "local", "iso", "stamp", "hh", "mm", "ss"}
 _OTHER_SIGNALS = re.compile(r"d[+pnm]?|cc\d?|shunt|vshunt|data|dataline|interval|delta|dt|period")
+_EXTREMES = {"max", "maximum", "minimum", "peak"}  # of a period, whose mean gives the energy
 _MULTIPLIER = re.compile(r"[(\[/]\s*[x*\u00d7]?\s*\d|[x*\u00d7]\s*10")  # as in "(0.1 mA)"
 
 
@@ -51,7 +52,8 @@ def unit_of(text: str, quantity: str) -> str | None:
 
 def words(name: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]{2})", " ", name)  # as in busVoltage
-    return re.findall(r"[^\s_()\[\]{}/,.:;#*'\"-]+", plain(spaced))
+    spaced = re.sub(r"\b(bus|usb)(?=voltage|current|power)", r"\1 ", plain(spaced))
+    return re.findall(r"[^\s_()\[\]{}/,.:;#*'\"-]+", spaced)
 
 
 def meaning(name: str, quantity: str) -> Meaning:
@@ -69,7 +71,7 @@ def meaning(name: str, quantity: str) -> Meaning:
         elif word not in _FILLERS:
             others.append(word)
     foreign = any(_OTHER_SIGNALS.fullmatch(word) or word in _SPELLINGS for word in others)
-    if foreign or not (named or units):
+    if foreign or _EXTREMES & set(others) or not (named or units):
         return Meaning(0, units[-1] if units else None, not others and not units)
     rank = 3 if not others else 2 if named else 1
     # In "Current A (?A)" and "Current (milli A)", the A is not the unit.

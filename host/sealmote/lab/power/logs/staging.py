@@ -28,13 +28,17 @@ class Stored(NamedTuple):
     totals: Totals
 
 
-def stage(path: Path, recording: store.Recording, chunks: Chunks, longest_step_us: int) -> Totals:
+def stage(
+    path: Path, recording: store.Recording, chunks: Chunks, longest_step_us: int, has_charge: bool
+) -> Totals:
     integrator = Integrator(longest_step_us)
     with store.writing(path) as db, store.transaction(db):
         staged = store.begin(db, recording)
         for chunk in chunks:
             store.add(db, staged, integrator.add(chunk))
         store.add(db, staged, integrator.flush())
+        if not has_charge:  # readers know such a recording by its energy without charge
+            db.execute("UPDATE bins SET coulombs = 0")
         return _totals(db, staged)
 
 

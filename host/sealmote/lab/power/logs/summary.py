@@ -22,10 +22,10 @@ class Summary:
     duration_s: float
     covered_s: float
     wh: float
-    ah: float
+    ah: float | None  # None for a log of power with no voltage
     mean_w: float
     bridged_wh: float  # over every step in the file's order, gaps and backward ones too
-    bridged_ah: float
+    bridged_ah: float | None
     unreadable_rows: int
     repeated_times: int
     backward_times: int

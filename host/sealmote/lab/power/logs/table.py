@@ -10,7 +10,7 @@ from ....support.errors import ContentError
 from ....support.user_csv import table
 from ....support.user_csv.table import Layout, Row
 from ..samples import Samples
-from . import header, names
+from . import dialects, header, names
 from .columns import Columns, Rows
 from .log import Chunks, Findings, Hints, in_range
 
@@ -22,27 +22,33 @@ def read(path: Path, hints: Hints, findings: Findings) -> Chunks:
     layout, source = table.read(
         path,
         lambda titles: header.count_names(titles, hints),
-        lambda cell: names.unit_of(cell, "current") or names.unit_of(cell, "voltage"),
+        lambda cell: any(names.unit_of(cell, each) for each in ("current", "voltage", "power")),
     )
     if not layout.values:
         raise ContentError(
             f"not a log: its first {table.HEAD_LINES} lines have no rows of numbers;"
             " give a CSV file or a .ShizukuRec"
         )
+    layout, usual = dialects.in_usual_form(
+        path, (layout, (row for _, row in source)), hints, findings
+    )
     columns, before = None, 0
-    while chunk := [row for _, row in islice(source, _CHUNK_ROWS)]:
+    while chunk := list(islice(usual, _CHUNK_ROWS)):
         rows = list(_whole_rows(chunk, layout, findings))
         if not rows:
             yield Samples.of([])  # so that the caller can give up early
             continue
         columns = columns or Columns(layout, rows, hints, findings)
-        readers = (columns.time, columns.voltage, columns.current)
+        readers = columns.readers
         written = [reader.read(rows) for reader in readers]
         if hints.interval_s:
             written[0] += np.arange(before, before + len(rows))
         before += len(rows)
-        with np.errstate(over="ignore"):
-            at, volts, amps = (w * r.scale for w, r in zip(written, readers, strict=True))
+        at, volts, amps = (w * r.scale for w, r in zip(written, readers, strict=True))
+        if not findings.has_charge:
+            volts, amps = amps, volts
+        elif columns.is_power:
+            amps = np.where(amps == 0, 0, amps / volts)
         good = (np.abs(at) < _LATEST_US) & in_range(volts, amps)
         if findings.clock != "elapsed":
             good &= at > 0
