@@ -52,7 +52,7 @@ class Section(BaseModel):
             if key not in cls.model_fields:
                 raise ValueError(f"unknown key {key!r}; {cls.hint(key.lower())}")
             # pydantic would read `true` as the number 1.
-            if isinstance(value, bool) and cls.model_fields[key].annotation is not bool:
+            if isinstance(value, bool) and "bool" not in str(cls.model_fields[key].annotation):
                 raise ValueError(f"{key} cannot be true or false")
         return table
 
