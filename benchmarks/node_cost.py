@@ -20,7 +20,7 @@ PLUGIN = Path(__file__).resolve().parents[1] / "build" / "profile.so"
 
 
 class Job(NamedTuple):
-    part: str  # "handshake", "sending" or "reading", which is sending and the ACK
+    part: str  # "handshake", "sending", "reading", which is sending and the ACK, or "peer"
     repeats: int
     choices: dict[str, str]
 
@@ -28,10 +28,12 @@ class Job(NamedTuple):
 JOBS = {
     "handshake-x25519": Job("handshake", 20, {"agreement": "ephemeral"}),
     "handshake-p521": Job("handshake", 4, {"agreement": "ephemeral", "curve": "p521"}),
+    "handshake-hybrid": Job("handshake", 8, {"agreement": "ephemeral", "curve": "x25519-mlkem768"}),
     "sensor-to-socket-mqtt": Job("sending", 200, {}),
     "sensor-to-socket-http": Job("sending", 200, {"transport": "http"}),
     "reading-and-ack-mqtt": Job("reading", 200, {}),
     "reading-and-ack-http": Job("reading", 200, {"transport": "http"}),
+    "plain-script-mqtt": Job("peer", 200, {}),
 }
 
 # The real node, on real sockets. Waits and the sensor's model are left out of the count, and the
@@ -76,6 +78,7 @@ for repeat in range(-2, repeats):
         running.step()
     now += 100
 """
+PEER = Path(__file__).with_name("plain_script.py")
 
 
 def symbols() -> list[tuple[int, str]]:
@@ -92,7 +95,10 @@ def measure(home: Home, name: str) -> Counter[str]:
     address = {function: start for start, function in functions}
     plugin = f"{PLUGIN},resume={address['resume_count']},pause={address['pause_count']}"
     result = subprocess.run(
-        [*command, "-c", PROBE % (job[:2],)],
+        [
+            *command,
+            *([str(PEER), str(job.repeats)] if job.part == "peer" else ["-c", PROBE % (job[:2],)]),
+        ],
         cwd=folder,
         env=os.environ | {"QEMU_PLUGIN": plugin},
         capture_output=True,

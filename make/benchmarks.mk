@@ -10,7 +10,7 @@ node-cost: setup build/profile.so ## count a handshake's and a reading's instruc
 	@$(MAKE) -s -j$(JOBS) runtimes
 	$(BIN)/python benchmarks/node_cost.py --profile
 
-heap: setup ## measure the emulated board's free heap in all 32 combinations
+heap: setup ## measure the emulated board's free heap in all 48 combinations
 	@$(MAKE) -s -j$(JOBS) runtimes
 	$(BIN)/python benchmarks/heap.py
 

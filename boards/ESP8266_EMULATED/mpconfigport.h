@@ -1,7 +1,7 @@
 // The real port's configuration, less what needs Espressif's SDK or the chip's peripherals.
 #pragma once
 
-#include "ports/esp8266/mpconfigport.h"
+#include "../ESP8266/tuned_port.h"
 
 // Each of these is off unless a port defines it.
 #undef MICROPY_PY_CRYPTOLIB

@@ -11,21 +11,22 @@ if False:
     from typing import Any
 
 
-def choose(name: str, arguments: "Any", keyed: bool, sealing: "Any") -> "tuple[Any, Any]":
-    """A job's function and arguments. `sealing` is what an AEAD is asked to encrypt."""
+def choose(name: str, arguments: "Any", keyed: bool, then: "Any") -> "tuple[Any, Any]":
+    """A job's function and arguments. `then` is a class's method, and what it is given."""
     make = getattr(sealcrypto, name)
+    method, given = then
     if keyed:
-        return make(*arguments).encrypt, sealing
+        return getattr(make(*arguments), method), given
     if isinstance(make, type):
-        return (lambda key: make(key).encrypt(*sealing)), arguments
+        return (lambda key: getattr(make(key), method)(*given)), arguments
     return make, arguments
 
 
-def time_jobs(jobs: "Any", sealing: "Any") -> tuple[str, list[tuple[int, int, str]]]:
+def time_jobs(jobs: "Any") -> tuple[str, list[tuple[int, int, str]]]:
     """For each, the median in us of up to 9 calls or a second, their count, and a digest."""
     results = []
-    for name, given, keyed in jobs:
-        call, arguments = choose(name, given, keyed, sealing)
+    for job in jobs:
+        call, arguments = choose(*job)
         times: list[int] = []
         while len(times) < 9 and sum(times) < 1000000:
             gc.collect()

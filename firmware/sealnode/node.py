@@ -106,7 +106,8 @@ class Node:
     def step(self) -> None:
         """Sends what is due, then waits a little for a reply."""
         self._exchange()
-        answer, self._sender.answer = self._sender.answer, None
+        sender = self._sender
+        answer, sender.answer = sender.answer, None
         if answer or self.chores:
             from sealnode.chores import attend
 
@@ -122,11 +123,12 @@ class Node:
     def _exchange(self) -> None:
         board, sender, link = self._board, self._sender, self._link
         board.service()
-        wait_ms = self.sampler.poll(board.now_ms())
+        clock, sampler = board.now_ms, self.sampler
+        wait_ms = sampler.poll(clock())
         if wait_ms > _SLICE_MS:
             wait_ms = _SLICE_MS
-        now_ms = board.now_ms()
-        if self.sampler.sensor != self._described:
+        now_ms = clock()
+        if sampler.sensor != self._described:
             self._describe()
         if now_ms >= self._health_at:
             self._report_health()
@@ -140,7 +142,7 @@ class Node:
                 if link.open():  # before sealing, so that connecting is not timed as transport
                     if records.HEALTH in sender.notices:  # it may date from before Wi-Fi joined
                         self._report_health()
-                    now_ms = board.now_ms()
+                    now_ms = clock()
                 frame = sender.poll(now_ms)
                 if frame:
                     link.send(frame)
@@ -150,7 +152,7 @@ class Node:
                 wait_ms = min(wait_ms, send_in_ms)
             reply = link.receive(wait_ms)
             if reply is not None:
-                sender.receive(reply, board.now_ms())
+                sender.receive(reply, clock())
                 self._backoff_ms, self._hellos = _FIRST_BACKOFF_MS, 0
                 if self._fault:
                     self._fault = ""

@@ -24,6 +24,13 @@ class RunChanges(TypedDict, total=False):
     watched: bool
 
 
+class Battery(TypedDict, total=False):
+    send_every: int  # wakes
+    wake_pin: int
+    address: list[str]  # its own, the mask, the router and the name server
+    remember_access_point: bool
+
+
 class _Fields(WifiCredentials, Generic[Secret]):
     format: int
     name: str
@@ -52,7 +59,8 @@ class _Fields(WifiCredentials, Generic[Secret]):
     i2c_device: int  # the N of Linux's /dev/i2c-N
     i2c_address: int | None
 
-    # Each of these three is there only when it applies.
+    # Each of these four is there only when it applies.
+    battery: NotRequired[Battery]
     app: NotRequired[str]  # its path in the home, for messages. A folder's ends in "/"
     no_bme280: NotRequired[bool]
     humidity_follows_offset: NotRequired[bool]

@@ -9,13 +9,16 @@ from sealnode.protocol import records
 if False:
     from sealnode.app import App
     from sealnode.boards import Board
+    from sealnode.boards.battery import BatteryBoard
     from sealnode.settings_types import Settings
 
 # Boot, next and reserved session; first, dropped and first unsent reading; wakes since the last
-# report of health; the sensor as the observer knows it; the last exchange's times. No key is kept.
-_STATE = ">IIIIIIBB14s"
-_STATE_BYTES = const(40)
-_READINGS = const(40)  # 11 bytes each: with the rest, 489 of the ESP8266's 492
+# report of health; the sensor as the observer knows it; wakes to go with the radio off; the last
+# exchange's times. No key is kept.
+_STATE = ">IIIIIIBBB14s"
+_STATE_BYTES = const(41)
+_HAS_ALARM = const(0x80)  # among those wakes: 4 more bytes say when the sleep would end by itself
+_READINGS = const(40)  # 11 bytes each: with the rest, 490 of the ESP8266's 492
 _SENSORS = ("", "missing", "bme280", "bmp280", "simulated", "replay", "none")
 _HEALTH_WAKES = const(16)
 _SHORTEST_SLEEP_MS = const(100)
@@ -27,6 +30,7 @@ class _Overdue(Exception):
 
 class Sleeper(Node):
     _longest_backoff_ms = 250  # Wi-Fi is joining at each wake, and every moment awake costs
+    _hello_us: "int | None" = None
 
     def __init__(
         self,
@@ -47,10 +51,21 @@ class Sleeper(Node):
         fields = struct.unpack_from(_STATE, state) if state else None
         resumed = fields[:3] if fields else None
         super().__init__(settings, board, "" if fields else started, resumed, app)
-        self._wakes, self._reported_sensor = _HEALTH_WAKES, ""
+        self._wakes, self._reported_sensor, self._quiet_wakes = _HEALTH_WAKES, "", 0
+        self._chip: BatteryBoard | None = board if hasattr(board, "join_in_full") else None  # type: ignore[assignment]
         if fields:
-            first, dropped, self._sender.unsent, self._wakes, sensor, times = fields[3:]
-            self._backlog.restore(first, dropped, state[_STATE_BYTES:], self._woke_ms)
+            first, dropped, self._sender.unsent, self._wakes, sensor, quiet, times = fields[3:]
+            self._quiet_wakes, held, due_ms = (
+                quiet & ~_HAS_ALARM,
+                state[_STATE_BYTES:],
+                self._woke_ms,
+            )
+            if quiet & _HAS_ALARM:
+                if self._chip and self._chip.woke_by_pin():  # early, and with news
+                    self._quiet_wakes = 0
+                    due_ms += self._chip.ms_until(held[:4])
+                held = held[4:]
+            self._backlog.restore(first, dropped, held, due_ms)
             self._reported_sensor = _SENSORS[sensor]
             self._sender.exchange_times = times if times[0] else b""
         self._find_chores()
@@ -60,6 +75,13 @@ class Sleeper(Node):
         sampler.poll(self._board.now_ms())
         if sampler.finished:  # past the end of a run, a wake only delivers what is held
             sampler.identify()
+        elif self._quiet_wakes and self.summary()["taken"] != self._settings.get("count"):
+            self._quiet_wakes -= 1
+            return
+        send_every = self._settings.get("battery", {}).get("send_every", 1)
+        self._quiet_wakes = min(send_every, self._backlog.capacity) - 1
+        if self._chip:
+            self._chip.start_radio()
         last, sampler.finished = sampler.finished, True
         self._describe()
         if sampler.sensor == self._reported_sensor:
@@ -68,7 +90,7 @@ class Sleeper(Node):
             self._report_health()
         self._health_at = self._woke_ms + self._settings["awake_limit_ms"] + 1000
         try:
-            self._drain(self._woke_ms + self._settings["awake_limit_ms"])
+            self._deliver()
         except _Overdue:
             pass
         finally:
@@ -81,6 +103,26 @@ class Sleeper(Node):
         if records.HEALTH not in sender.notices:
             self._wakes = self._wakes % _HEALTH_WAKES + 1
 
+    def _count_hello(self) -> None:
+        """One has just gone. The wait for Wi-Fi since it was made is no part of the handshake."""
+        if self._hello_us is not None:
+            self._sender._began_us, self._hello_us = self._board.ticks_us() - self._hello_us, None
+        super()._count_hello()
+
+    def _deliver(self) -> None:
+        board, sender, limit_ms = self._board, self._sender, self._settings["awake_limit_ms"]
+        if sender.wait_ms(board.now_ms()) is not None:
+            try:
+                sender._create_hello(board.now_ms())  # while Wi-Fi joins
+            except OSError:  # of the counters' file, which the loop meets again and tells of
+                pass
+            self._hello_us = board.ticks_us() - sender._began_us
+        if self._chip:
+            self._drain(self._woke_ms + limit_ms // 3)
+            if sender._handshake and self._chip.join_in_full():  # nothing has answered
+                self._link.close()
+        self._drain(self._woke_ms + limit_ms)
+
     def sleep(self, prefix: bytes = b"") -> None:
         """The next wake finds `prefix` before the state."""
         board, backlog = self._board, self._backlog
@@ -88,8 +130,11 @@ class Sleeper(Node):
         sleep_ms = max(self._woke_ms + self.sampler.interval_ms - now_ms, _SHORTEST_SLEEP_MS)
         sleep_ms = min(sleep_ms, board.longest_sleep_ms)
         fields = self._counters.state() + (backlog.first, backlog.dropped, self._sender.unsent)
-        rest = self._wakes, _SENSORS.index(self._reported_sensor), self._sender.exchange_times
-        state = struct.pack(_STATE, *(fields + rest)) + backlog.saved(now_ms + sleep_ms)
+        alarm = self._chip.plan_wake(sleep_ms, not self._quiet_wakes) if self._chip else b""
+        quiet = self._quiet_wakes | (_HAS_ALARM if alarm else 0)
+        sensor, times = _SENSORS.index(self._reported_sensor), self._sender.exchange_times
+        state = struct.pack(_STATE, *(fields + (self._wakes, sensor, quiet, times)))
+        state += alarm + backlog.saved(now_ms + sleep_ms)
         rtc_memory.leave(board, self._settings["seed"], rtc_memory.SLEEP + prefix + state)
         board.deep_sleep(sleep_ms)
 

@@ -36,6 +36,10 @@ def find_board(settings: "Settings") -> "Board":
         try:
             import emulator
         except ImportError:
+            if "battery" in settings:
+                from sealnode.boards.battery import BatteryBoard
+
+                return BatteryBoard(settings)
             from sealnode.boards.esp import EspBoard
 
             return EspBoard(settings)

@@ -15,9 +15,8 @@ def load(settings: "Settings") -> None:
     the largest part first, and never inside something that is timed.
     """
     cipher = "ChaCha20Poly1305" if settings["cipher"] == "chacha20" else "AESGCM"
-    for name in (
-        ("sha256",) if settings["profile"] == "plain" else (settings["curve"], cipher, "sha256")
-    ):
+    curves = ("x25519", "MLKEM768") if "-" in settings["curve"] else (settings["curve"],)
+    for name in ("sha256",) if settings["profile"] == "plain" else curves + (cipher, "sha256"):
         gc.collect()
         getattr(sealcrypto, name)
     gc.collect()

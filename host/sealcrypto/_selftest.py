@@ -5,6 +5,7 @@ The loadable package runs this file too, so it keeps to what MicroPython has.
 
 from . import (
     AESGCM,
+    MLKEM768,
     ChaCha20Poly1305,
     aes_ctr,
     chacha20,
@@ -27,6 +28,7 @@ _ANSWERS = {
     "aes": "51612a4ae6c728be55529ac44ed49795",
     "x25519": "52c5cb7ca2f7ff4a931507a9e6c16122",
     "p521": "bb60ca398717f5e9e58165bf48ddd559",
+    "mlkem768": "81cca141fd3d066affffb4245167f80f",
 }
 
 
@@ -42,6 +44,8 @@ def _outputs() -> list[tuple[str, bytes]]:
     data = _PATTERN
     key, iv, scalar = data[:32], data[:16], data[:66]
     x25519_point, p521_point = x25519_public(key), p521_public(scalar)
+    kem = MLKEM768(data[:64])
+    kem_public = kem.public_key()
     aes = [aes_ctr(key[:n], iv, data) + _round_trip(AESGCM(key[:n])) for n in (16, 24, 32)]
     return [
         ("sha256", data),
@@ -50,6 +54,7 @@ def _outputs() -> list[tuple[str, bytes]]:
         ("aes", b"".join(aes)),
         ("x25519", x25519_point + x25519(key, x25519_point)),
         ("p521", p521_point + p521(scalar, p521_point)),
+        ("mlkem768", kem.decapsulate(kem_public[:1088]) + kem_public[32:]),
     ]
 
 

@@ -27,6 +27,17 @@ class AESGCM(_Aead):
     def __init__(self, key: Buffer, /) -> None:
         """`key` has 16, 24 or 32 bytes."""
 
+class MLKEM768:
+    def __init__(self, seed: Buffer, /) -> None:
+        """`seed` is 64 random bytes."""
+
+    def public_key(self) -> bytes: ...
+    def decapsulate(self, ciphertext: Buffer, /) -> bytes:
+        """The 32-byte secret. An altered ciphertext gives an unrelated one, and no error."""
+
+def mlkem768_encapsulate(public: Buffer, /) -> tuple[bytes, bytes]:
+    """A new secret, and its ciphertext."""
+
 def aes_ctr(key: Buffer, iv: Buffer, data: Buffer, /) -> bytes: ...
 def chacha20(key: Buffer, iv: Buffer, data: Buffer, /) -> bytes: ...
 def sha256(data: Buffer, /) -> bytes: ...

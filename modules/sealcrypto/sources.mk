@@ -24,7 +24,9 @@ endif
 include $(SEALCRYPTO_DIR)/curves/sources.mk
 include $(SEALCRYPTO_DIR)/ours/aesgen/sources.mk
 
-sealcrypto_common := common/bytes.c common/selftest.c
+# mbedTLS has no ML-KEM, so every back end takes ours.
+sealcrypto_mlkem := mlkem/keccak.c mlkem/mlkem.c mlkem/ring.c
+sealcrypto_common := common/bytes.c common/selftest.c $(sealcrypto_mlkem)
 sealcrypto_curves := $(SEALCRYPTO_CURVE_SOURCES:$(SEALCRYPTO_DIR)/%=%)
 
 sealcrypto_ours_aes := ours/aes_core.c ours/aes_ctr.c ours/aes_gcm.c ours/aes_rounds.c ours/ghash.c
@@ -45,6 +47,6 @@ SEALCRYPTO_CFLAGS := $(SEALCRYPTO_CURVE_CFLAGS)
 
 # The MicroPython binding, which supplies the hook, and what it reports as sealcrypto.BACKEND.
 SEALCRYPTO_BINDING_SOURCES := $(addprefix $(SEALCRYPTO_DIR)/extmod/, \
-	aead.c agreement.c arguments.c functions.c module.c)
+	aead.c agreement.c arguments.c functions.c kem.c module.c)
 SEALCRYPTO_BACKEND_NAME := $(if $(strip $(SEALCRYPTO_MBEDTLS)),$(if \
 	$(filter-out $(SEALCRYPTO_MBEDTLS),$(SEALCRYPTO_PRIMITIVES)),mixed,mbedtls),sealcrypto)

@@ -17,7 +17,7 @@ from support import BUILD, ROOT
 TOP = Path(os.environ.get("MICROPY_DIR") or BUILD / "src/micropython")
 BOARDS = {"ESP8266": "esp8266", "ESP32": "esp32", "ESP32_S3": "esp32", "ESP32_C3": "esp32"}
 BUILT_IN = {"binascii", "errno", "gc", "json", "machine", "micropython", "network", "os"}
-BUILT_IN |= {"esp", "esp32", "sealcrypto", "select", "socket", "struct", "sys", "time", "umqtt"}
+BUILT_IN |= {"esp", "esp32", "sealcrypto", "select", "socket", "struct", "sys", "time"}
 BUILT_IN |= {"hashlib", "math"}
 DRIVERS = "bundle-networking", "dht", "ds18x20", "neopixel", "onewire"
 RESEARCH = "lab|classic|plain|simulation|replay|weather"

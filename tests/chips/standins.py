@@ -110,7 +110,7 @@ class Machine:
             return World.rtc
 
     class Pin:
-        OUT = 1
+        IN, OUT = 0, 1
 
         def __init__(self, number, mode=None, value=None):
             if number > 39:
@@ -175,7 +175,21 @@ class Interface:
             World.flash_writes += ESP8266
         return self.on
 
-    def config(self, name=None, pm=None):
+    def ifconfig(self, addresses):
+        self.addresses = addresses
+
+    def ipconfig(self, dhcp4):
+        self.addresses = None
+
+    def scan(self):
+        """network_wlan_scan: name, address, channel, signal, security, and whether it is hidden."""
+        advance(2000)
+        return [(b"home", b"far-ap", 1, -80, 3, 0), (b"home", b"nearap", 6, -50, 3, 0)]
+
+    def config(self, name=None, pm=None, channel=None):
+        if channel:
+            self.channel = channel
+            return None
         if name:
             return self.credentials[0] if name == "ssid" else World.power_mode
         World.flash_writes += ESP8266
@@ -188,7 +202,8 @@ class Interface:
         if not ESP8266 and self.began is not None and not self.isconnected():
             raise OSError("Wifi Internal State Error")
 
-    def connect(self, *credentials):
+    def connect(self, *credentials, bssid=None):
+        self.bssid = bssid
         self._set_config()
         if not self.on or (not ESP8266 and self.began is not None):
             raise OSError("Wifi Internal Error")
@@ -244,6 +259,12 @@ class Esp:
     def sleep_type(mode):
         World.power_mode = mode
 
+    def deepsleep(us, option):
+        """esp_deepsleep, in ports/esp8266/modesp.c, reads a signed word into an unsigned one."""
+        if not -(1 << 31) <= us < 1 << 31:
+            raise OverflowError
+        raise Reset(((us & 0xFFFFFFFF) // 1000, option))
+
 
 def install(real_clock=False):
     sys.modules.update({"machine": Machine, "network": Network, "esp": Esp})
@@ -265,6 +286,10 @@ def boot(soft=False, **changes):
     settings = {"wifi_ssid": "home", "wifi_password": "right", "wifi_power_saving": True}
     settings.update({"cpu_mhz": None, "bus": None, "pins": {}, "seed": b"seed"})
     settings.update(changes)
+    if "battery" in settings:
+        from sealnode.boards.battery import BatteryBoard
+
+        return BatteryBoard(settings)
     return esp.EspBoard(settings)
 
 

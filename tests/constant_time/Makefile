@@ -34,7 +34,7 @@ host-narrow := $(CC) -DSC_WIDE_MULTIPLY=0
 host-wide := $(CC) -DSC_WIDE_MULTIPLY=1
 host-narrow_sources := $(HERE)/watch_valgrind.c $(HARNESS)/platform_host.c
 host-wide_sources := $(host-narrow_sources)
-host-narrow_link := -Wl,--wrap=sc_equal
+host-narrow_link := -Wl,--wrap=sc_equal,--wrap=sc_now_public
 host-wide_link := $(host-narrow_link)
 
 define target

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from cryptography.hazmat.primitives.asymmetric import ec, x25519
+from cryptography.hazmat.primitives.asymmetric import ec, mlkem, x25519
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM, ChaCha20Poly1305
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 
@@ -96,8 +96,24 @@ def curve_groups():
         yield name, [calls]
 
 
+def mlkem_groups():
+    """The seed's first half gives the matrix, which is public and takes its own time."""
+    seeds = [Secret(bytes(range(32)) + rest) for (rest,) in list(secrets(32))[:4]]
+    public = mlkem.MLKEM768PrivateKey.from_seed_bytes(bytes(seeds[0])).public_key()
+    sound = [public.encapsulate()[1] for _ in seeds]
+    altered = [flipped(sound[0], 0, 1), flipped(sound[0], -1, 0x80), b"\xff" * 1088, bytes(1088)]
+    pairs = zip(seeds * 2, map(Secret, sound + altered), strict=True)
+    yield "MLKEM768_decapsulate", [[Call("MLKEM768_decapsulate", pair) for pair in pairs]]
+    given = [(public.public_bytes_raw(), random) for (random,) in list(secrets(32))[:6]]
+    yield "mlkem768_encapsulate", [[Call("mlkem768_encapsulate", pair) for pair in given]]
+
+
+# Only the C lets the secret vector vary under one matrix.
+MLKEM_NOISE = [Call("mlkem768_with_noise", (bytes(32), *each)) for each in secrets(32, 1088)][:6]
+
+
 def all_groups():
-    groups = dict(curve_groups())
+    groups = dict(curve_groups()) | dict(mlkem_groups())
     for length, offset in SHAPES:
         for label, calls in symmetric_groups(length):
             groups.setdefault(label, []).append([call._replace(offset=offset) for call in calls])

@@ -27,7 +27,7 @@ def planted_narrow_load(address) -> int:
 
 
 TABLE = bytes(256)
-REQUEST = bytearray(2048)
+REQUEST = bytearray(2816)
 int_from_bytes = int.from_bytes
 
 
@@ -44,7 +44,9 @@ def watch(length):
     if name == "hkdf_sha256":
         arguments[3] = int.from_bytes(arguments[3], "big")
     method = None
-    if name.endswith("crypt"):
+    if name == "mlkem768_encapsulate":
+        del arguments[1]  # it draws its own randomness
+    if name.endswith(("crypt", "decapsulate")):
         name, method = name.split("_")
     function = globals().get(name) or getattr(sealcrypto, name)
     gc.disable()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from constant_time.cases import GROUPS, secrets
+from constant_time.cases import GROUPS, MLKEM_NOISE, secrets
 from constant_time.probes import CHIPS, Call, leak
 
 pytestmark = pytest.mark.parametrize("chip", CHIPS)
@@ -11,6 +11,11 @@ pytestmark = pytest.mark.parametrize("chip", CHIPS)
 @pytest.mark.parametrize("primitive", GROUPS)
 def test_traces_are_equal_across_secrets(chip, primitive):
     found = leak(chip, GROUPS[primitive])
+    assert found is None, found
+
+
+def test_traces_are_equal_across_mlkem_secret_keys(chip):
+    found = leak(chip, [MLKEM_NOISE])
     assert found is None, found
 
 

@@ -58,6 +58,12 @@ def test_a_curve_runs_the_hook(name):
     assert 0 < trace.longest_gap <= MOST_INSTRUCTIONS
 
 
+@pytest.mark.parametrize("name", ["MLKEM768_decapsulate", "mlkem768_encapsulate"])
+def test_mlkem_is_never_long_without_the_hook(name):
+    [trace] = traces("lx106", GROUPS[name][0][:1])
+    assert 0 < trace.longest_gap <= MOST_INSTRUCTIONS
+
+
 def test_the_selftest_runs_the_hook():
     [trace] = traces("lx106", [Call("selftest", (), reply="ok 01")])
     assert trace.longest_gap <= MOST_INSTRUCTIONS < trace.instructions

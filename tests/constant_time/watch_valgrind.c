@@ -24,9 +24,14 @@ void watch_end(sc_status *status, buffer output) {
 
 bool __real_sc_equal(const uint8_t *a, const uint8_t *b, size_t length);
 
-// A tag's verdict is the one value made public during a call. The comparison is still watched.
+// A tag's verdict is made public during a call. The comparison is still watched.
 bool __wrap_sc_equal(const uint8_t *a, const uint8_t *b, size_t length) {
     bool verdict = __real_sc_equal(a, b, length);
     VALGRIND_MAKE_MEM_DEFINED(&verdict, sizeof verdict);
     return verdict;
+}
+
+// ML-KEM's matrix comes from a seed that is hashed from the secret one, and then published.
+void __wrap_sc_now_public(const void *bytes, size_t length) {
+    VALGRIND_MAKE_MEM_DEFINED(bytes, length);
 }

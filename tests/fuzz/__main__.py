@@ -17,7 +17,7 @@ if len(sys.argv) == 1:
 name, corpus = sys.argv[1], Path(sys.argv[2])
 logging.disable()
 # libFuzzer ends the process itself, so whoever set TMPDIR removes this.
-with atheris.instrument_imports(include=["sealnode", "umqtt"], enable_loader_override=False):
+with atheris.instrument_imports(include=["sealnode"], enable_loader_override=False):
     target, seeds = TARGETS[name](Path(tempfile.mkdtemp()))
 for number, seed in enumerate(seeds):
     (corpus / f"start-{number}").write_bytes(seed)

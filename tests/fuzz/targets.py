@@ -1,12 +1,8 @@
 """Each target takes a scratch folder, and gives its function of bytes and its starting inputs."""
 
-import binascii
 import json
-import socket
 import struct
-import sys
 from contextlib import suppress
-from unittest import mock
 
 from paho.mqtt.enums import CallbackAPIVersion
 
@@ -25,10 +21,11 @@ from sealmote.support.clocks import wall_clock_us
 from sealmote.support.errors import UserError
 from sealnode.classic import wire
 from sealnode.links.http import HttpLink
+from sealnode.links.mqtt import MqttLink
 from sealnode.links.paho import CappedClient
 from sealnode.protocol import frames, records, trial_records
 from sealnode.protocol.frames import Rejected
-from support import BUILD, meter_frames
+from support import meter_frames
 from support.wired import WiredObserver
 from support.wired_app import WiredApp
 
@@ -207,10 +204,6 @@ def the_nodes_http(_):
 
 
 def the_nodes_mqtt(_):
-    sys.modules.update(usocket=socket, ustruct=struct, ubinascii=binascii)  # as umqtt names them
-    with mock.patch.object(sys, "path", [*sys.path, str(BUILD / "src" / "umqtt")]):
-        from sealnode.links.mqtt import MqttLink
-
     welcome = b"\x20\2\0\0\x90\3\0\1\0"
     said = b"\xff" + welcome + publish_packet(b"p/a/down", b"frame") + b"\xd0\0"
     return lambda data: _converse(MqttLink, data), [said, b"\0\x20\2\0\5"]

@@ -19,10 +19,10 @@ GOOD = {"mqtt": [CONNACK, SUBACK, PUBLISH], "http": [RESPONSE]}
 SCRIPT = """
 import json
 from sealnode import node, start
-transport, port, tries, timeout_ms, keepalive_s, waits = json.loads(%r)
+transport, port, tries, timeout_ms, keepalive_s, waits, sleeps = json.loads(%r)
 link = node.make_link({"transport": transport, "name": "n", "prefix": "p", "timeout_ms": timeout_ms,
     "keepalive_s": keepalive_s, "mqtt_host": "127.0.0.1", "http_host": "127.0.0.1",
-    "mqtt_port": port, "http_port": port}, start.find_board({}), lambda: None)
+    "mqtt_port": port, "http_port": port, "deep_sleep": sleeps}, start.find_board({}), lambda: None)
 for _ in range(tries):
     try:
         link.open()
@@ -38,7 +38,9 @@ for _ in range(tries):
 """
 
 
-def converse(transport, scripts, timeout_ms=10_000, keepalive_s=60, waits=100, runtime=ESP8266):
+def converse(
+    transport, scripts, timeout_ms=10_000, keepalive_s=60, waits=100, runtime=ESP8266, sleeps=False
+):
     """A script is one connection's answers, one for each packet. After them it stays silent.
 
     Returns what the link gave for each, and the packets that the server read.
@@ -59,7 +61,7 @@ def converse(transport, scripts, timeout_ms=10_000, keepalive_s=60, waits=100, r
     with socketserver.TCPServer(("127.0.0.1", 0), Server) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         port = server.server_address[1]
-        given = json.dumps([transport, port, len(scripts), timeout_ms, keepalive_s, waits])
+        given = json.dumps([transport, port, len(scripts), timeout_ms, keepalive_s, waits, sleeps])
         try:
             printed = subprocess.check_output([runtime, "-c", SCRIPT % given], text=True)
         finally:
@@ -86,6 +88,15 @@ def test_a_stall_at_any_byte_ends_at_the_deadline(transport):
     results, _ = converse(transport, stalls, timeout_ms=50, waits=3)
     assert len(results) == len(stalls)
     assert set(results) == {"fault: the server did not answer in time", "None"}
+
+
+def test_a_battery_node_publishes_before_any_answer_and_then_takes_care():
+    """With TCP's and the DATA's, that makes three round trips."""
+    results, heard = converse("mqtt", [[b"".join(GOOD["mqtt"])], GOOD["mqtt"]], sleeps=True)
+    assert results == ["b'reply'"] * 2
+    assert (len(heard), heard[0]) == (4, b"".join(heard[1:]))
+    refused, _ = converse("mqtt", [[b"\x20\x02\x00\x05"]], sleeps=True)
+    assert "user name and password" in refused[0]
 
 
 def test_a_broker_that_swallows_everything_is_given_up():

@@ -47,6 +47,10 @@ CURVE_BUILDS = {
     "curves-lx106-portable": [*QEMU, HARNESSES / "curves-lx106-portable"],
 }
 AES_BUILDS = {name: [*QEMU, HARNESSES / name] for name in ["aes-lx106-Os", "aes-lx106-O2"]}
+MLKEM_BUILDS = {
+    "mlkem-lx106-Os": [*QEMU, HARNESSES / "mlkem-lx106-Os"],
+    "mlkem-rv32-Os": ["qemu-riscv32", HARNESSES / "mlkem-rv32-Os"],
+}
 
 
 class Refused(Exception):
@@ -62,7 +66,7 @@ def _word(argument):
 class Implementation:
     def __init__(self, name):
         self.name = name
-        self._command = (LIBRARIES | CURVE_BUILDS | AES_BUILDS)[name]
+        self._command = (LIBRARIES | CURVE_BUILDS | AES_BUILDS | MLKEM_BUILDS)[name]
         self._process = None
 
     def _start(self):

@@ -38,6 +38,7 @@ brisk = {{interval_s = {quick_s}, cipher = "aes128", transport = "http"}}
 fresh = {{interval_s = 3, agreement = "ephemeral"}}
 small = {{interval_s = 10, backlog = 4}}
 sleepy = {{interval_s = 12, deep_sleep = true}}
+frugal = {{interval_s = 2, deep_sleep = true, send_every = 10, curve = "x25519-mlkem768"}}
 porch = {{interval_s = 8, app = "porch.py"}}
 gate = {{interval_s = 12, app = "porch.py", deep_sleep = true}}
 """

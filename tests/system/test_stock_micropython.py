@@ -30,7 +30,7 @@ def test_a_node_delivers(home, serve, tmp_path, native, choices):
         (tmp_path / name).write_bytes(content)
     home.add_node("attic", choices)
     folder, _ = launch.prepare(home, "attic", Runtime.MICROPYTHON, launch.Limits(0, count=3))
-    path = [tmp_path / "lib", BUILD / "mpy" / "x64" / native, BUILD / "src" / "umqtt"]
+    path = [tmp_path / "lib", BUILD / "mpy" / "x64" / native]
     environment = {"MICROPYPATH": ":".join(map(str, path))}
     printed = subprocess.check_output([NEWEST, "-c", SCRIPT], cwd=folder, env=environment)
     assert json.loads(printed.splitlines()[-1])["taken"] == 3

@@ -17,12 +17,15 @@ _LIBRARIES = {
     "mbedtls": "mbedTLS",
     "rweather-crypto": "Arduino Crypto (recorded)",
     "monocypher": "Monocypher (recorded)",
+    "mlkem-native": "mlkem-native (recorded)",
 }
 LX106_GOALS = {
     "x25519-shared": 2_700_000,
     "x25519-keygen": 900_000,
     "p521-shared": 22_000_000,
     "p521-keygen": 6_500_000,
+    "mlkem768-keygen": 950_000,
+    "mlkem768-decapsulate": 1_350_000,
     "chacha20": 3_300,
     "chacha20-poly1305": 9_500,
     "aes128-ctr": 20_000,

@@ -17,7 +17,7 @@ _READING_BYTES = const(11)  # and as it travels or sleeps
 _USUAL_BACKLOG = const(256)
 _LEAST_BACKLOG = const(16)
 _VALUE_BYTES = const(272)  # of heap, for a declaration with a short function
-_SLEEP_BYTES = const(434)  # what a sleeper's own state and ours leave of the RTC's 492
+_SLEEP_BYTES = const(433)  # what a sleeper's own state and ours leave of the RTC's 492
 _NOTHING = None, None, None
 
 

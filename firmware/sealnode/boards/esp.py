@@ -41,13 +41,17 @@ class EspBoard(MicroPythonBoard):
         port = self._port = Port(settings, self)
         self.longest_sleep_ms = port.longest_sleep_ms
         try:
-            # This turns the radio on. Until then the chip's random numbers are only pseudo-random.
-            self._wifi = Wifi(settings.get("wifi_ssid"), port.join, port.credentials_held)
-            self.configure(settings)
-            self.service()
+            self._begin()
         except BaseException:  # the caller has no board to release
             self.release()
             raise
+
+    def _begin(self) -> None:
+        # This turns the radio on. Until then the chip's random numbers are only pseudo-random.
+        port = self._port
+        self._wifi = Wifi(self._settings.get("wifi_ssid"), port.join, port.credentials_held)
+        self.configure(self._settings)
+        self.service()
 
     def configure(self, settings: "Settings") -> None:
         mhz = settings["cpu_mhz"]

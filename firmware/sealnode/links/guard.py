@@ -9,26 +9,20 @@ if False:
     from socket import socket as Socket
 
     from sealnode.boards import Board
-    from sealnode.protocol.frames import Buffer
 
 CLOSED = "the server closed the connection"
 _SLICE_MS = const(250)  # between calls to `tick`: well inside the ESP8266's watchdog
 _LONGEST_READ = const(256)
-_MOST_READS = const(32)  # for one packet; umqtt would follow a length field for ever
 
 
 class Guard:
-    """Every wait ends at the deadline that `begin` set, and calls `tick` as it goes.
-
-    It has just enough of the `socket` module's and a socket's methods for umqtt.simple, which
-    would otherwise erase its own timeout, trust any length, and split a packet over five writes.
-    """
+    """Every wait ends at the deadline that `begin` set, and calls `tick` as it goes."""
 
     def __init__(self, board: "Board", tick: "Callable[[], object]", timeout_ms: int) -> None:
         self._board = board
         self._tick = tick
         self._timeout_ms = timeout_ms
-        self._deadline = self._reads = 0
+        self._deadline = 0
         self._out = self._in = b""
         self._taken = 0
         self.sock: Socket | None = None
@@ -37,7 +31,6 @@ class Guard:
         """Returns the time, which costs thousands of instructions to ask for again."""
         now_ms = self._board.now_ms()
         self._deadline = now_ms + self._timeout_ms
-        self._reads = 0
         return now_ms
 
     def connect(self, address: "tuple[str, int]") -> None:
@@ -52,12 +45,19 @@ class Guard:
         if sock:
             sock.close()
 
-    def write(self, data: "Buffer", length: "int | None" = None) -> None:
-        """Only collects. `flush`, or the next read, sends it all in one call."""
-        self._out += data if length is None else data[:length]
+    def write(self, data: bytes) -> None:
+        """Only collects. `flush` sends it all in one call."""
+        self._out += data
 
-    def flush(self) -> None:
-        out, self._out = self._out, b""
+    def send(self, data: bytes) -> int:
+        """After what was collected, and with a new deadline. Returns the time."""
+        now_ms = self._board.now_ms()
+        self._deadline = now_ms + self._timeout_ms
+        self.flush(data)
+        return now_ms
+
+    def flush(self, data: bytes = b"") -> None:
+        out, self._out = self._out + data, b""
         sock = self.sock
         while out:
             try:
@@ -65,7 +65,7 @@ class Guard:
             except OSError as error:
                 if error.errno != errno.EAGAIN:
                     raise
-                self._check_deadline()
+                self.check_deadline()
             sock = None  # there is nearly always room, so only a second try waits for it
 
     def readable(self, wait_ms: int) -> bool:
@@ -78,19 +78,14 @@ class Guard:
             return True
         return self._board.ready(sock, False, wait_ms) and self._receive(sock)
 
-    def read(self, length: int) -> bytes:
-        """Exactly `length` bytes. More than any reply could need is thrown away, giving b""."""
-        reads = self._reads = self._reads + 1
-        if length < 0 or reads > _MOST_READS:
-            raise OSError("the server sent a packet with a wrong length")
-        if self._out:
-            self.flush()
-        start = self._taken
-        data = self._in[start : start + length] if length <= _LONGEST_READ else b""
+    def read(self, length: int, most: int = _LONGEST_READ) -> bytes:
+        """Exactly `length` bytes. Over `most` are thrown away, giving b""."""
+        start, keep = self._taken, length <= most
+        data = self._in[start : start + length] if keep else b""
         if len(data) == length:
             self._taken = start + length
             return data
-        keep, data = length <= _LONGEST_READ, b""
+        pieces = []
         while length:
             if self._taken == len(self._in):
                 self._fill()
@@ -98,8 +93,8 @@ class Guard:
             self._taken = end = start + min(length, len(self._in) - start)
             length -= end - start
             if keep:
-                data += self._in[start:end]
-        return data
+                pieces.append(self._in[start:end] if start or end < len(self._in) else self._in)
+        return b"".join(pieces)
 
     def take(self) -> bytes:
         """All that has arrived and is unread: at least a byte, and at most 256."""
@@ -122,7 +117,7 @@ class Guard:
 
     def _fill(self) -> None:
         while True:
-            self._check_deadline()  # a server that never stops sending must not hold us either
+            self.check_deadline()  # a server that never stops sending must not hold us either
             self._tick()
             if self._receive(self._wait(False)):
                 return
@@ -143,23 +138,10 @@ class Guard:
         if not self.sock:
             raise OSError("not connected")
         while not self._board.ready(self.sock, writing, _SLICE_MS):
-            self._check_deadline()
+            self.check_deadline()
             self._tick()
         return self.sock
 
-    def _check_deadline(self) -> None:
+    def check_deadline(self) -> None:
         if self._board.now_ms() >= self._deadline:
             raise OSError("the server did not answer in time")
-
-    # The rest stands in for the `socket` module while umqtt.simple connects.
-
-    def socket(self) -> "Guard":
-        return self
-
-    def getaddrinfo(self, host: str, port: int) -> "list[list[tuple[str, int]]]":
-        return [[(host, port)]]
-
-    def setblocking(self, _: object) -> None:
-        pass
-
-    settimeout = setblocking

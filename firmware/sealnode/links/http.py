@@ -49,10 +49,7 @@ class HttpLink:
     def send(self, frame: "Buffer") -> None:
         if self._awaiting:
             return
-        guard = self._guard
-        self._sent_ms = guard.begin()
-        guard.write(request_head(self._name, self.server, len(frame)) + frame)
-        guard.flush()
+        self._sent_ms = self._guard.send(request_head(self._name, self.server, len(frame)) + frame)
         self._awaiting = True
         self._hello = frame if frame[0] == HELLO else None
 
@@ -75,7 +72,7 @@ class HttpLink:
             return body
         from sealnode.links.http_reply import Reply
 
-        reply = Reply(guard, arrived)
+        reply = Reply(guard, arrived, "-" in self._settings.get("curve", ""))
         status = reply.status
         if status < 200:  # the final reply is still to come
             return None

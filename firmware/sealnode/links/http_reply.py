@@ -2,11 +2,11 @@
 
 from sealnode import const
 from sealnode.links.guard import CLOSED
+from sealnode.protocol.frames import MAX_HYBRID_BYTES, MAX_OTHER_BYTES
 
 if False:
     from sealnode.links.guard import Guard
 
-_LONGEST_FRAME = const(256)  # of those that come down
 _LINE_BYTES = const(80)  # kept of each line; the headers that matter here are shorter
 _MOST_TEXT_BYTES = const(65_536)  # in all lines together
 
@@ -17,7 +17,8 @@ class Reply:
     `status` is under 200 if only interim replies have come. Any fault is an OSError.
     """
 
-    def __init__(self, guard: "Guard", arrived: bytes) -> None:
+    def __init__(self, guard: "Guard", arrived: bytes, is_hybrid: bool) -> None:
+        self._longest = MAX_HYBRID_BYTES if is_hybrid else MAX_OTHER_BYTES
         self._guard = guard
         self._unread = arrived
         self._text_bytes = self._body_bytes = 0
@@ -81,7 +82,7 @@ class Reply:
             self._unread = unread[count:]
             length -= count
             self._body_bytes += count
-            self.body = self.body + unread[:count] if self._body_bytes <= _LONGEST_FRAME else b""
+            self.body = self.body + unread[:count] if self._body_bytes <= self._longest else b""
 
     def _line(self) -> bytes:
         """In lower case, without its end."""

@@ -1,29 +1,57 @@
-"""Frames as MQTT publishes, through umqtt.simple: QoS 0, a clean session, a guarded socket."""
+"""Frames as publishes in MQTT 3.1.1: QoS 0, a clean session, and a guarded socket.
 
-from umqtt import simple
+umqtt.simple cannot send before an answer has come, and takes a call for each field of a packet.
+"""
 
+from sealnode import const
 from sealnode.links.guard import Guard
+from sealnode.protocol.frames import MAX_HYBRID_BYTES, MAX_OTHER_BYTES
 
 if False:
     from collections.abc import Callable
-    from typing import Any
 
     from sealnode.boards import Board
     from sealnode.protocol.frames import Buffer
     from sealnode.settings_types import Settings
 
+_CONNECT = const(0x10)
+_CONNACK = const(0x20)
+_PUBLISH = const(0x30)
+_SUBSCRIBE = const(0x82)
+_SUBACK = const(0x90)
+_PINGRESP = const(0xD0)
+_CLEAN_SESSION = const(0x02)
+_USER_AND_PASSWORD = const(0xC0)
+_WRONG_LENGTH = const("the server sent a packet with a wrong length")
+
+
+def _packet(kind: int, body: bytes) -> bytes:
+    """Of under 16 KiB."""
+    length = len(body)
+    return bytes((kind, length) if length < 128 else (kind, length & 127 | 128, length >> 7)) + body
+
+
+def _text(text: str) -> bytes:
+    encoded = text.encode()
+    return len(encoded).to_bytes(2, "big") + encoded
+
 
 class MqttLink:
+    """A battery node's first connection waits for no answer before it publishes.
+
+    Later ones do, since a broker that refuses a node with data unread may be heard as a bare reset.
+    """
+
     def __init__(self, settings: "Settings", board: "Board", tick: "Callable[[], object]") -> None:
         self._settings = settings
         self._board = board
         self._guard = Guard(board, tick, settings["timeout_ms"])
-        self._client: Any = None
-        self._topic = "%s/%s/" % (settings["prefix"], settings["name"])
-        self._up = settings.get("topic", self._topic + "up").encode()
-        self._frame: bytes | None = None
-        self._keepalive_ms: int = settings["keepalive_s"] * 1000
-        self._sent_ms = self._heard_ms = 0
+        self._up = _text(
+            settings.get("topic") or "%s/%s/up" % (settings["prefix"], settings["name"])
+        )
+        self._longest = MAX_HYBRID_BYTES if "-" in settings.get("curve", "") else MAX_OTHER_BYTES
+        self._is_hurried = settings.get("deep_sleep")
+        self._awaited = self._sent_ms = self._heard_ms = 0
         self._pinged = False
         self.aim()
 
@@ -31,69 +59,84 @@ class MqttLink:
         self.server = "%s:%d" % (self._settings["mqtt_host"], self._settings["mqtt_port"])
 
     def open(self) -> bool:
-        if self._client:
+        guard = self._guard
+        if guard.sock:
             return False
-        settings, user = self._settings, self._settings.get("username")
-        client = simple.MQTTClient(
-            self._topic[:-1].replace("/", ".").encode(),
-            settings["mqtt_host"],
-            settings["mqtt_port"],
-            user and user.encode(),
-            settings.get("password", "").encode(),
-            settings["keepalive_s"],
-        )
-        client.set_callback(self._on_message)
-        real, simple.socket = simple.socket, self._guard
-        try:
-            self._call(client.connect)
-        finally:
-            simple.socket = real
-        self._call(client.subscribe, (self._topic + "down").encode())
-        self._client = client
+        settings = self._settings
+        names = settings["prefix"], settings["name"]
+        flags, fields = _CLEAN_SESSION, _text(("%s/%s" % names).replace("/", "."))
+        if user := settings.get("username"):
+            flags |= _USER_AND_PASSWORD
+            fields += _text(user) + _text(settings.get("password", ""))
+        head = b"\0\4MQTT\4" + bytes((flags,)) + settings["keepalive_s"].to_bytes(2, "big")
+        guard.begin()
+        guard.connect((settings["mqtt_host"], settings["mqtt_port"]))
+        self._awaited = _CONNACK
+        for packet, answer in (
+            (_packet(_CONNECT, head + fields), _CONNACK),
+            (_packet(_SUBSCRIBE, b"\0\1" + _text("%s/%s/down" % names) + b"\0"), _SUBACK),
+        ):
+            guard.write(packet)
+            if not self._is_hurried:
+                guard.begin()
+                guard.flush()
+                while self._awaited == answer:
+                    guard.check_deadline()
+                    self._read_packet()
         self._sent_ms = self._heard_ms = self._board.now_ms()
-        self._pinged = False
+        self._pinged = self._is_hurried = False
         return True
 
     def send(self, frame: "Buffer") -> None:
-        self._sent_ms = self._call(self._client.publish, self._up, frame)
+        self._sent_ms = self._guard.send(_packet(_PUBLISH, self._up + frame))
 
     def receive(self, wait_ms: int) -> "bytes | None":
-        if self._guard.readable(wait_ms):
-            self._frame = None
-            self._heard_ms = self._call(self._client.wait_msg)
+        guard = self._guard
+        if guard.readable(wait_ms):
+            self._heard_ms = guard.begin()
             self._pinged = False
-            return self._frame
-        if self._client:
+            return self._read_packet()
+        if guard.sock:
             self._keep_alive(self._board.now_ms())
         return None
 
     def close(self) -> None:
-        self._client = None
         self._guard.close()
 
-    def _on_message(self, topic: bytes, frame: bytes) -> None:
-        self._frame = frame
+    def _read_packet(self) -> "bytes | None":
+        """Returns a publish's payload, which is empty if it is too long for a frame."""
+        guard = self._guard
+        kind, length = guard.read(2)
+        is_publish = kind & 0xF6 == _PUBLISH and self._awaited != _CONNACK
+        if not (is_publish or kind == (self._awaited or _PINGRESP)):
+            raise OSError("the server does not speak MQTT")
+        shift = 7
+        while length >> shift:  # the top bit of each byte says that another follows
+            if shift == 28:
+                raise OSError(_WRONG_LENGTH)
+            length += (guard.read(1)[0] - 1) << shift
+            shift += 7
+        # Our topic down is two letters longer than our topic up.
+        body = guard.read(length, len(self._up) + 2 + self._longest)
+        if is_publish:
+            start = 2 + (body[0] << 8 | body[1]) if len(body) > 1 else 2
+            if start > length:
+                raise OSError(_WRONG_LENGTH)
+            return body[start:] if length - start <= self._longest else b""
+        if kind != _PINGRESP:
+            if not body or body[-1]:
+                from sealnode.links.refusals import explain
+
+                raise OSError(explain(body[-1]) if body else _WRONG_LENGTH)
+            self._awaited = _SUBACK if kind == _CONNACK else 0
+        return None
 
     def _keep_alive(self, now_ms: int) -> None:
         """Pings after half a period of silence, and gives up after one and a half."""
-        if now_ms - self._heard_ms > self._keepalive_ms * 3 // 2:
+        half_ms = self._settings["keepalive_s"] * 500
+        if now_ms - self._heard_ms > 3 * half_ms:
             raise OSError("the broker has gone silent")
         quiet_since = self._sent_ms if self._pinged else min(self._sent_ms, self._heard_ms)
-        if now_ms - quiet_since > self._keepalive_ms // 2:
-            self._call(self._client.ping)
-            self._sent_ms = now_ms
+        if now_ms - quiet_since > half_ms:
+            self._sent_ms = self._guard.send(b"\xc0\0")
             self._pinged = True
-
-    def _call(self, method: "Callable[..., object]", *arguments: object) -> int:
-        """Returns when the call began."""
-        now_ms = self._guard.begin()
-        try:
-            method(*arguments)
-        except simple.MQTTException as refusal:
-            from sealnode.links.refusals import explain
-
-            raise OSError(explain(refusal.args[0]))
-        except (AssertionError, IndexError, OverflowError):  # how umqtt meets a malformed packet
-            raise OSError("the server does not speak MQTT")
-        self._guard.flush()
-        return now_ms

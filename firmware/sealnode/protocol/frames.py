@@ -22,9 +22,11 @@ TAG_BYTES: int = const(16)
 
 MAX_DATA_BYTES = const(1280)  # with its MQTT or HTTP envelope, still one TCP segment
 MAX_OTHER_BYTES = const(256)
+MAX_HYBRID_BYTES = const(1456)  # of that suite's HELLO and WELCOME: room for a sealed ML-KEM key
+_HYBRID = const(3)
 
 # A name's code on the wire is its index. Zero stands for none.
-CURVES = ("", "x25519", "p521")
+CURVES = ("", "x25519", "p521", "x25519-mlkem768")
 CIPHERS = ("", "chacha20", "aes128", "aes192", "aes256")
 PROFILES = ("", "sealed", "classic", "plain")
 TRANSPORTS = ("", "mqtt", "http")
@@ -41,7 +43,9 @@ def parse(frame: "Buffer") -> "tuple[int, int, int]":
     if length < HEADER_BYTES:
         raise Rejected("truncated")
     kind = frame[0]
-    if length > (MAX_DATA_BYTES if kind == DATA else MAX_OTHER_BYTES):
+    if length > (MAX_DATA_BYTES if kind == DATA else MAX_OTHER_BYTES) and not (
+        kind in (HELLO, WELCOME) and frame[5] == _HYBRID and length <= MAX_HYBRID_BYTES
+    ):
         raise Rejected("oversized")
     if not HELLO <= kind <= ACK:
         raise Rejected("wrong_type" if kind >> 4 == HELLO >> 4 else "unknown_version")

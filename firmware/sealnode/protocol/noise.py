@@ -1,4 +1,4 @@
-"""Noise_NNpsk0 (revision 34 of the Noise specification), with three suites of our own.
+"""Noise_NNpsk0 (revision 34 of the Noise specification), with some suites of our own.
 
     -> psk, e
     <- e, ee
@@ -17,8 +17,8 @@ if False:
 
     from sealnode.protocol.frames import Buffer
 
-# Noise name, bytes in a private key, bytes in a public key
-_CURVES = (("25519", 32, 32), ("P521", 66, 133))
+# Noise name, random bytes for the private keys, bytes in a public key
+_CURVES = (("25519", 32, 32), ("P521", 66, 133), ("25519+MLKEM768", 96, 32))
 # Noise name, bytes of `k` that key the cipher
 _CIPHERS = (("ChaChaPoly", 32), ("AES128GCM", 16), ("AES192GCM", 24), ("AESGCM", 32))
 
@@ -62,6 +62,8 @@ class Handshake:
     the curve, by `ticks_us`, which wraps at 2^30.
     """
 
+    _pattern = "NNpsk0"
+
     def __init__(
         self, suite: int, psk: bytes, prologue: bytes, ticks_us: "Callable[[], int]"
     ) -> None:
@@ -73,7 +75,8 @@ class Handshake:
         self._ticks_us = ticks_us
         self.key_us = 0
 
-        name = ("Noise_NNpsk0_%s_%s_SHA256" % (curve_name, _CIPHERS[self._cipher - 1][0])).encode()
+        words = self._pattern, curve_name, _CIPHERS[self._cipher - 1][0]
+        name = ("Noise_%s_%s_%s_SHA256" % words).encode()
         start = sha256(name) if len(name) > 32 else name + bytes(32 - len(name))
         keys = hkdf_sha256(start, psk, b"", 64)  # MixKeyAndHash; `e` replaces its third output
         self._chain = keys[:32]

@@ -6,6 +6,7 @@ from sealnode import const
 from sealnode.protocol import frames, records, trial_records, values
 from sealnode.protocol.contents import Contents
 from sealnode.protocol.frames import HEADER, HEADER_BYTES, Rejected
+from sealnode.protocol.hybrid import HybridHandshake
 from sealnode.protocol.noise import Handshake
 from sealnode.protocol.plain import NoHandshake
 
@@ -120,7 +121,10 @@ class Receiver:
         handshake: Handshake | NoHandshake
         if self._key:
             prologue = frames.prologue(frame, self._name)
-            handshake = Handshake(suite, self._key, prologue, self._sources.ticks_us)
+            is_hybrid = suite >> 8 == frames.CURVES.index("x25519-mlkem768")
+            handshake = (HybridHandshake if is_hybrid else Handshake)(
+                suite, self._key, prologue, self._sources.ticks_us
+            )
         elif suite:
             raise Rejected("unknown_suite")
         else:

@@ -34,6 +34,7 @@ if False:
 _FIRST_WAIT_MS = const(2_000)  # for a reply; it doubles while none comes
 _LONGEST_HELLO_WAIT_MS = const(8_000)  # a resent HELLO cancels nothing, so this can stay short
 _LONGEST_ACK_WAIT_MS = const(64_000)
+_HYBRID = const(3)  # in frames.CURVES
 _TRIES = const(2)  # unanswered DATA frames, before a new handshake
 _SESSION_MS = const(3_600_000)
 _SESSION_FRAMES = const(60_000)  # the counter has 16 bits
@@ -155,7 +156,10 @@ class Sender:
             suite = curve << 8 | frames.CIPHERS.index(settings["cipher"])
             header = pack(HEADER, frames.HELLO, session, suite)
             prologue = frames.prologue(header, settings["name"])
-            handshake = Handshake(suite, settings["key"], prologue, board.ticks_us)
+            kind = Handshake
+            if curve == _HYBRID:
+                from sealnode.protocol.hybrid import HybridHandshake as kind
+            handshake = kind(suite, settings["key"], prologue, board.ticks_us)
             # An ESP's random source is weak while its radio is off. The secret seed and a header
             # that never repeats keep this key fresh even if the source gives a constant. On a
             # restored board the header does repeat, so the payload and the microsecond go in too.
@@ -184,7 +188,7 @@ class Sender:
             records.KEY_TIMES, pack(records.KEY_TIMES_FIELDS, handshake.key_us, whole_us)
         )
         self._handshake = self._resend_at = None
-        self._began_ms = now_ms
+        self._hello, self._began_ms = b"", now_ms
         self._counter = self._acknowledged = -1
         self._delivered = self._unanswered = 0
         found = records.split(payload)

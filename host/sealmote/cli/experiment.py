@@ -20,7 +20,9 @@ from .options import HERE, HomeOption, JsonOption, Listen, Port, argument, serve
 from .output import console, home_flag, print_json
 
 app = typer.Typer(help="Run a plan on the lab nodes.", rich_markup_mode=None)
-PlanArgument = Annotated[str, argument("PLAN", "A TOML file, paper, compare, models or battery.")]
+PlanArgument = Annotated[
+    str, argument("PLAN", "A TOML file, paper, compare, models, battery or agreements.")
+]
 
 
 @app.command()

@@ -76,6 +76,7 @@ def wanted_settings(home: Home, name: str, key: Key, target: Target) -> dict[str
         )
     wanted: dict[str, Any] = dict(node_file(home, name, key, address, wifi))
     if target.place is Place.EXPORTED:  # as its small home has them
+        wanted.pop("battery", None)
         wanted |= {"deep_sleep": False, "pins": {}, "bus": wanted["bus"] or Bus.I2C}
         if app := home.node(name).app:
             wanted["app"] = exported_app(home, app) + "/" * wanted["app"].endswith("/")

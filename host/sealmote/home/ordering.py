@@ -49,7 +49,7 @@ def outcome(home: Home, order: Order) -> Order:
 def _life_s(node: NodeSettings, interval_s: float) -> float:
     """A node that can't be prompted gets two of its contacts."""
     if node.deep_sleep:
-        return _LIFE_S + 2 * interval_s + node.awake_limit_s
+        return _LIFE_S + 2 * node.send_every * interval_s + node.awake_limit_s
     return _LIFE_S + (2 * interval_s if node.transport is Transport.HTTP else 0)
 
 

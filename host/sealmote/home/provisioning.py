@@ -3,11 +3,12 @@
 import json
 import re
 import secrets
+from ipaddress import IPv4Interface
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from sealnode.app.faults import PACKAGE
-from sealnode.settings_types import NodeFile, WifiCredentials
+from sealnode.settings_types import Battery, NodeFile, WifiCredentials
 
 from ..support.errors import UserError
 from ..support.listening import local_address
@@ -76,6 +77,8 @@ def node_file(
     if node.app:
         is_folder = (home.folder / node.app).is_dir()
         content["app"] = PurePath(node.app).as_posix()[-_APP_LETTERS:] + ("/" if is_folder else "")
+    if battery := _battery(node):
+        content["battery"] = battery
     if not node.bme280:
         content["no_bme280"] = True
     if node.humidity_follows_offset:
@@ -98,6 +101,20 @@ def node_file(
         way_s = node.trial_s if has_network else min(node.trial_s, _SERVER_S)
         content["ways"], content["way_ms"] = ways, round(way_s * 1000)
     return {**content, **(wifi or {})}
+
+
+def _battery(node: NodeSettings) -> Battery:
+    found: Battery = {}
+    if node.send_every > 1:
+        found["send_every"] = node.send_every
+    if node.wake_pin is not None:
+        found["wake_pin"] = node.wake_pin
+    if node.fixed_address and node.router:
+        own = IPv4Interface(node.fixed_address)
+        found["address"] = [str(own.ip), str(own.netmask), node.router, node.router]
+    if node.remember_access_point:
+        found["remember_access_point"] = True
+    return found
 
 
 def _other_ways(

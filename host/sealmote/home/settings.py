@@ -4,6 +4,7 @@ import ipaddress
 import re
 import unicodedata
 from collections.abc import Callable
+from ipaddress import IPv4Address, IPv4Interface
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import (
@@ -36,6 +37,7 @@ class Agreement(Choice):
 class Curve(Choice):
     X25519 = "x25519"
     P521 = "p521"
+    X25519_MLKEM768 = "x25519-mlkem768"
 
 
 class Cipher(Choice):
@@ -192,6 +194,9 @@ def _label(text: str) -> str:
     return text.strip()
 
 
+BATTERY_SETTINGS = ("send_every", "wake_pin", "fixed_address", "router", "remember_access_point")
+
+
 class NodeSettings(Section):
     label: Annotated[str, Field(max_length=64), AfterValidator(_label)] | None = None
     app: str | None = Field(None, min_length=1)  # a file or a folder, relative to the home
@@ -209,6 +214,11 @@ class NodeSettings(Section):
     altitude_m: float | None = Field(None, ge=-500, le=9000)
     deep_sleep: bool = False
     awake_limit_s: float = Field(15, ge=2, le=600)
+    send_every: int = Field(1, ge=1, le=40)  # an ESP8266 keeps 40 readings through a sleep
+    wake_pin: int | None = Field(None, ge=0, le=48)
+    fixed_address: str | None = None
+    router: str | None = None
+    remember_access_point: bool = False
     cpu_mhz: Literal[80, 160, 240] | None = None
     wifi_power_saving: bool = True
     bus: Bus | None = None
@@ -228,6 +238,25 @@ class NodeSettings(Section):
             raise ValueError("a lab node stays awake; turn off lab or deep_sleep")
         if self.lab and (self.app or not self.bme280):
             raise ValueError("a lab node measures a BME280 alone; turn off lab, or app and bme280")
+        if self.profile is Profile.CLASSIC and self.curve is Curve.X25519_MLKEM768:
+            raise ValueError("classic has no ML-KEM; choose x25519 or p521")
+        return self
+
+    @model_validator(mode="after")
+    def _can_save_a_battery(self) -> Self:
+        for name in BATTERY_SETTINGS:
+            if getattr(self, name) != type(self).model_fields[name].default and not self.deep_sleep:
+                raise ValueError(f"{name} is for a node that sleeps; add deep_sleep = true")
+        if self.send_every > self.backlog:
+            raise ValueError("send_every is over backlog, so readings would be lost; raise backlog")
+        if self.fixed_address or self.router:
+            example = 'as in fixed_address = "192.168.1.50/24" and router = "192.168.1.1"'
+            try:
+                own, router = IPv4Interface(self.fixed_address), IPv4Address(self.router)
+            except ValueError:
+                raise ValueError(f"give an address and its router, {example}") from None
+            if router not in own.network or router == own.ip:
+                raise ValueError(f"router is not another address of that network, {example}")
         return self
 
 

@@ -44,7 +44,7 @@ def other_interval_s(node: NodeSettings, gaps_s: Sequence[float]) -> float | Non
 
 def silent_after_s(node: NodeSettings, interval_s: float) -> int:
     waking_s = node.awake_limit_s if node.deep_sleep else 0
-    return math.ceil(_MISSED_READINGS * interval_s + waking_s + _RECONNECTION_S)
+    return math.ceil(_MISSED_READINGS * node.send_every * interval_s + waking_s + _RECONNECTION_S)
 
 
 def _launched_interval_s(home: Home, name: str) -> float:

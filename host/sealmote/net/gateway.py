@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
@@ -47,7 +47,7 @@ class Gateway:
         node = request.match_info["node"]
         try:
             async with asyncio.timeout(_BODY_WAIT_S):
-                frame = await read_up_to(request.content, frames.MAX_DATA_BYTES)
+                frame = await read_up_to(request.content, frames.MAX_HYBRID_BYTES)
         except TimeoutError:
             return _refusal(408)
         if status := _fault(frame):
@@ -70,8 +70,10 @@ class Gateway:
     def _on_reply(self, node: str, frame: bytes) -> None:
         # Anyone can send replies that nobody awaits, and those never reach the loop.
         awaited = (node, frame[: frames.HEADER_BYTES]) in self._waiting
-        if awaited and len(frame) <= frames.MAX_OTHER_BYTES:
-            self._loop.call_soon_threadsafe(self._answer, node, frame)
+        if awaited:
+            with suppress(frames.Rejected):  # as too long
+                frames.parse(frame)
+                self._loop.call_soon_threadsafe(self._answer, node, frame)
 
     def _answer(self, node: str, frame: bytes) -> None:
         for reply in self._waiting.get((node, frame[: frames.HEADER_BYTES]), ()):

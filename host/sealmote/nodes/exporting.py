@@ -14,7 +14,7 @@ from ..home.folder import Home
 from ..home.keys import Key, KeyFile
 from ..home.manifests import Place, Target, exported_app
 from ..home.provisioning import nodes_broker, other_brokers
-from ..home.settings import Bus, NetworkSettings
+from ..home.settings import BATTERY_SETTINGS, Bus, NetworkSettings
 from ..support import checked_toml
 from ..support.errors import UserError
 from ..support.files import write_private
@@ -67,7 +67,9 @@ def _settings(home: Home, name: str, address: str | None) -> dict[str, Any]:
     checked_toml.check(NetworkSettings, {"address": address}, "options")
     if not (serving.http_port and serving.mqtt_port):
         raise UserError("the node needs fixed ports; set them under [serve] in sealmote.toml")
-    table = node.model_dump(mode="json", exclude_defaults=True, exclude={"pins", "deep_sleep"})
+    table = node.model_dump(
+        mode="json", exclude_defaults=True, exclude={"pins", "deep_sleep", *BATTERY_SETTINGS}
+    )
     if node.app:
         apps.files_of(home.folder, node.app)  # which may refuse it
         table["app"] = exported_app(home, node.app)

@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, suppress
 
 import sealcrypto
 from sealnode import VERSION
-from sealnode.protocol.frames import MAX_DATA_BYTES
+from sealnode.protocol.frames import MAX_HYBRID_BYTES
 
 from ..home.folder import Home
 from ..net.mqtt import Broker, Connection
@@ -43,7 +43,7 @@ class _Inbox:
         if self._queue.qsize() >= _QUEUE_FRAMES:
             self.overflowed += 1
         else:  # the start of an oversized name or frame is enough to refuse it
-            frame = frame[: MAX_DATA_BYTES + 1]
+            frame = frame[: MAX_HYBRID_BYTES + 1]
             self._queue.put(Arrival(node[:64], frame, wall_clock_us(), stopwatch_us()))
 
     def take(self, idle_s: float) -> list[Arrival]:

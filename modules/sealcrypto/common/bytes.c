@@ -109,3 +109,7 @@ bool sc_equal(const uint8_t *a, const uint8_t *b, size_t length) {
     }
     return (difference - 1) >> 31;
 }
+
+void sc_now_public(const void *bytes, size_t length) {
+    (void)bytes, (void)length;
+}

@@ -66,6 +66,9 @@ const uint8_t *sc_resolve_overlap(uint8_t *output, const uint8_t *input, size_t 
 // Reveals the verdict, but not where the two differ.
 bool sc_equal(const uint8_t *a, const uint8_t *b, size_t length);
 
+// Does nothing. It tells the checks that code may branch on these bytes, which came from a secret.
+void sc_now_public(const void *bytes, size_t length);
+
 // Zeroes the stack just below the caller's frame, where the kernels that it called spilled
 // registers.
 void sc_scrub_stack(void);

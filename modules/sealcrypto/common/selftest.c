@@ -7,6 +7,7 @@
 #include "sc_chacha20.h"
 #include "sc_hkdf.h"
 #include "sc_hmac.h"
+#include "sc_mlkem.h"
 #include "sc_p521.h"
 #include "sc_x25519.h"
 
@@ -25,6 +26,7 @@ static const answer chacha20_answer = {{0xc96403af, 0x6c66f1ad, 0x109df605, 0xc5
 static const answer aes_answer = {{0x51612a4a, 0xe6c728be, 0x55529ac4, 0x4ed49795}};
 static const answer x25519_answer = {{0x52c5cb7c, 0xa2f7ff4a, 0x931507a9, 0xe6c16122}};
 static const answer p521_answer = {{0xbb60ca39, 0x8717f5e9, 0xe58165bf, 0x48ddd559}};
+static const answer mlkem_answer = {{0x81cca141, 0xfd3d066a, 0xffffb424, 0x5167f80f}};
 
 static bool matches(const answer *expected, const uint8_t *output, size_t length) {
     uint8_t digest[SC_SHA256_BYTES];
@@ -93,6 +95,14 @@ static SC_KERNEL bool check_p521(const uint8_t *pattern) {
            matches(&p521_answer, output, sizeof output);
 }
 
+// The public key stands in for a ciphertext, since the ESP8266's stack has no room for both.
+static SC_KERNEL bool check_mlkem(const uint8_t *pattern) {
+    sc_mlkem768_key key;
+    sc_mlkem768_generate(&key, pattern);
+    sc_mlkem768_decapsulate(key.public_key, &key, key.public_key);
+    return matches(&mlkem_answer, key.public_key, sizeof key.public_key);
+}
+
 const char *sc_selftest(void) {
     uint8_t pattern[PATTERN_BYTES];
     for (size_t i = 0; i < PATTERN_BYTES; i++) {
@@ -113,5 +123,8 @@ const char *sc_selftest(void) {
     if (!check_x25519(pattern)) {
         return "x25519";
     }
-    return check_p521(pattern) ? NULL : "p521";
+    if (!check_p521(pattern)) {
+        return "p521";
+    }
+    return check_mlkem(pattern) ? NULL : "mlkem768";
 }

@@ -7,7 +7,7 @@
 
 #include "comb.h"
 #include "p521_point.h"
-#include "scrub.h"
+#include "../common/scrub.h"
 #include "tuning.h"
 
 #include "sc_p521_tables.h"

@@ -4,7 +4,7 @@
 #include "comb.h"
 #include "field25519.h"
 #include "residue.h"
-#include "scrub.h"
+#include "../common/scrub.h"
 #include "tuning.h"
 
 #include "sc_x25519_tables.h"

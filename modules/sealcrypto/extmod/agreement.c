@@ -8,7 +8,7 @@
 #include "sc_x25519.h"
 
 // Calls os.urandom, which is the one source of entropy that every port has.
-static mp_obj_t draw(size_t length) {
+mp_obj_t sealcrypto_draw(size_t length) {
 #if MICROPY_ENABLE_DYNRUNTIME
     mp_obj_t os = mp_import_name(MP_QSTR_os, mp_const_none, MP_OBJ_NEW_SMALL_INT(0));
 #else // An import would first search the filesystem, which can take longer than the curve.
@@ -24,7 +24,7 @@ static mp_obj_t new_pair(mp_obj_t private_key, mp_obj_t public_key) {
 }
 
 mp_obj_t sealcrypto_x25519_keypair(void) {
-    mp_obj_t private_key = draw(SC_X25519_BYTES);
+    mp_obj_t private_key = sealcrypto_draw(SC_X25519_BYTES);
     return new_pair(private_key, sealcrypto_x25519_public(private_key));
 }
 
@@ -46,7 +46,8 @@ mp_obj_t sealcrypto_x25519(mp_obj_t private_in, mp_obj_t peer_in) {
 }
 
 mp_obj_t sealcrypto_p521_keypair(void) {
-    const uint8_t *drawn = sealcrypto_read_exactly(draw(SC_P521_BYTES), SC_P521_BYTES, "private");
+    const uint8_t *drawn =
+        sealcrypto_read_exactly(sealcrypto_draw(SC_P521_BYTES), SC_P521_BYTES, "private");
     uint8_t *scalar;
     mp_obj_t private_key = sealcrypto_new_bytes(SC_P521_BYTES, &scalar);
     memcpy(scalar, drawn, SC_P521_BYTES);

@@ -45,11 +45,20 @@ mp_obj_t sealcrypto_hkdf_sha256(size_t n_args, const mp_obj_t *args);
 mp_obj_t sealcrypto_selftest(void);
 
 // agreement.c
+mp_obj_t sealcrypto_draw(size_t length); // from os.urandom
 mp_obj_t sealcrypto_x25519_keypair(void);
 mp_obj_t sealcrypto_x25519_public(mp_obj_t private_key);
 mp_obj_t sealcrypto_x25519(mp_obj_t private_key, mp_obj_t peer);
 mp_obj_t sealcrypto_p521_keypair(void);
 mp_obj_t sealcrypto_p521_public(mp_obj_t private_key);
 mp_obj_t sealcrypto_p521(mp_obj_t private_key, mp_obj_t peer);
+
+// kem.c
+mp_obj_t sealcrypto_mlkem_make_new(const mp_obj_type_t *type, size_t n_args, size_t n_kw,
+                                   const mp_obj_t *args);
+mp_obj_t sealcrypto_mlkem_public_key(mp_obj_t self);
+mp_obj_t sealcrypto_mlkem_decapsulate(mp_obj_t self, mp_obj_t ciphertext);
+mp_obj_t sealcrypto_mlkem_del(mp_obj_t self);
+mp_obj_t sealcrypto_mlkem768_encapsulate(mp_obj_t public_key);
 
 #endif

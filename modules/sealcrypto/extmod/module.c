@@ -27,8 +27,15 @@ MP_DEFINE_CONST_OBJ_TYPE(
 
 static const mp_rom_map_elem_t aead_locals_dict_table[] = {SEALCRYPTO_EACH_METHOD(ENTRY)};
 static MP_DEFINE_CONST_DICT(aead_locals_dict, aead_locals_dict_table);
+static const mp_rom_map_elem_t mlkem_locals_dict_table[] = {SEALCRYPTO_EACH_MLKEM_METHOD(ENTRY)};
+static MP_DEFINE_CONST_DICT(mlkem_locals_dict, mlkem_locals_dict_table);
 
 // clang-format off
+static MP_DEFINE_CONST_OBJ_TYPE(
+    mlkem_type, MP_QSTR_MLKEM768, MP_TYPE_FLAG_NONE,
+    make_new, sealcrypto_mlkem_make_new,
+    locals_dict, &mlkem_locals_dict);
+
 static MP_DEFINE_CONST_OBJ_TYPE(
     chacha20_poly1305_type, MP_QSTR_ChaCha20Poly1305, MP_TYPE_FLAG_NONE,
     make_new, sealcrypto_chacha20_poly1305_make_new,
@@ -49,6 +56,7 @@ static const mp_rom_map_elem_t sealcrypto_globals_table[] = {
     {MP_ROM_QSTR(MP_QSTR_InvalidTag), MP_ROM_PTR(&sealcrypto_InvalidTag_type)},
     {MP_ROM_QSTR(MP_QSTR_ChaCha20Poly1305), MP_ROM_PTR(&chacha20_poly1305_type)},
     {MP_ROM_QSTR(MP_QSTR_AESGCM), MP_ROM_PTR(&aes_gcm_type)},
+    {MP_ROM_QSTR(MP_QSTR_MLKEM768), MP_ROM_PTR(&mlkem_type)},
     SEALCRYPTO_EACH_FUNCTION(ENTRY)};
 static MP_DEFINE_CONST_DICT(sealcrypto_globals, sealcrypto_globals_table);
 

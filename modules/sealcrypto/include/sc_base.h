@@ -29,6 +29,7 @@ typedef enum {
     SC_BAD_POINT,
     SC_BAD_SCALAR,
     SC_BACKEND_FAILED, // mbedTLS only: out of heap, or a hardware fault
+    SC_BAD_KEY,
 } sc_status;
 
 // Zeroes `length` bytes, in a way that the compiler cannot drop.

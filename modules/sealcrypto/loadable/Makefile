@@ -8,7 +8,7 @@ override SEALCRYPTO_MBEDTLS :=
 include $(SEALCRYPTO_DIR)/sources.mk
 
 HERE := $(SEALCRYPTO_DIR)/loadable
-PARTS := aes chacha20 hashes p521 x25519
+PARTS := aes chacha20 hashes mlkem p521 x25519
 BINDING := $(filter-out %/module.c,$(SEALCRYPTO_BINDING_SOURCES)) $(HERE)/runtime.c
 OBJECTS := $(patsubst %.c,objects/%.o,$(BINDING) $(SEALCRYPTO_SOURCES))
 LINK := "$(PYTHON)" -B $(HERE)/link.py micropython --arch $(ARCH)

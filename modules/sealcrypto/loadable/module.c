@@ -2,25 +2,43 @@
 //
 // PART says what it exports: `whole`, or one part of the package that sealcrypto/__init__.py loads.
 // The linker drops all that the exports do not reach.
+#include <string.h>
+
 #include "../extmod/binding.h"
 #include "../extmod/exports.h"
 
-enum { whole, aes, chacha20, hashes, p521, x25519 };
+enum { whole, aes, chacha20, hashes, mlkem, p521, x25519 };
 #define HAS(part) (PART == whole || PART == (part))
 
 sealcrypto_globals sealcrypto_state;
 
-static void define_cipher(mp_obj_full_type_t *type, qstr name, mp_make_new_fun_t make_new) {
-    mp_obj_t methods = mp_obj_new_dict(0);
 #define ADD_METHOD(name, object)                                                                   \
     mp_obj_dict_store(methods, MP_OBJ_NEW_QSTR(name), MP_OBJ_FROM_PTR(&object));
-    SEALCRYPTO_EACH_METHOD(ADD_METHOD)
+
+static inline
+    __attribute__((always_inline)) void define_type(mp_obj_full_type_t *type, qstr name,
+                                                    mp_make_new_fun_t make_new, mp_obj_t methods) {
     type->base.type = &mp_type_type;
     type->flags = MP_TYPE_FLAG_NONE;
     type->name = name;
     MP_OBJ_TYPE_SET_SLOT(type, make_new, make_new, 0);
     MP_OBJ_TYPE_SET_SLOT(type, locals_dict, MP_OBJ_TO_PTR(methods), 1);
     mp_store_global(name, MP_OBJ_FROM_PTR(type));
+}
+
+static void define_cipher(mp_obj_full_type_t *type, qstr name, mp_make_new_fun_t make_new) {
+    mp_obj_t methods = mp_obj_new_dict(0);
+    SEALCRYPTO_EACH_METHOD(ADD_METHOD)
+    define_type(type, name, make_new, methods);
+}
+
+// Its type is on the heap, so that the other parts' variables have no room for it.
+static void define_mlkem(void) {
+    mp_obj_t methods = mp_obj_new_dict(0);
+    SEALCRYPTO_EACH_MLKEM_METHOD(ADD_METHOD)
+    mp_obj_full_type_t *type = m_new(mp_obj_full_type_t, 1);
+    define_type(memset(type, 0, sizeof *type), MP_QSTR_MLKEM768, sealcrypto_mlkem_make_new,
+                methods);
 }
 
 // Both ciphers must raise the same class, so a part takes its package's.
@@ -62,6 +80,10 @@ mp_obj_t mpy_init(mp_obj_fun_bc_t *self, size_t n_args, size_t n_kw, mp_obj_t *a
     }
     if (HAS(hashes)) {
         SEALCRYPTO_EACH_OF_HASHES(ADD_FUNCTION)
+    }
+    if (HAS(mlkem)) {
+        define_mlkem();
+        SEALCRYPTO_EACH_OF_MLKEM(ADD_FUNCTION)
     }
     if (HAS(p521)) {
         SEALCRYPTO_EACH_OF_P521(ADD_FUNCTION)

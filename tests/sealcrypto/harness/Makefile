@@ -41,6 +41,7 @@ endef
 OURS := $(HERE)/primitives.c $(call sealcrypto_sources,)
 MBEDTLS := $(HERE)/primitives.c $(call sealcrypto_sources,$(SEALCRYPTO_PRIMITIVES))
 CURVES := $(HERE)/curve_internals.c $(SEALCRYPTO_CURVE_SOURCES)
+MLKEM := $(HERE)/mlkem_stack.c $(addprefix $(SEALCRYPTO_DIR)/,common/bytes.c $(sealcrypto_mlkem))
 # Without libgcc, a 64-bit operation or a division in the curves fails to link.
 BARE := -static -nostdlib -L/usr/lib/xtensa-lx106-elf/lib -lc
 # Nothing sets the global pointer, so the linker may not use it.
@@ -65,6 +66,8 @@ $(eval $(call program,curves-lx106-portable,lx106-portable,bare,$(CURVES),$(BARE
 AES := $(HERE)/aes_internals.c $(addprefix $(SEALCRYPTO_DIR)/,common/bytes.c $(sealcrypto_ours_aes))
 $(eval $(call program,aes-lx106-Os,lx106-Os,bare,$(AES),$(BARE)))
 $(eval $(call program,aes-lx106-O2,lx106-O2,bare,$(AES),$(BARE)))
+$(eval $(call program,mlkem-lx106-Os,lx106-Os,bare,$(MLKEM),$(BARE)))
+$(eval $(call program,mlkem-rv32-Os,rv32-Os,bare,$(MLKEM),$$(BARE_RV32)))
 
 .PHONY: all
 -include $(shell find $(OUT)/objects -name '*.d' 2>/dev/null)

@@ -30,6 +30,10 @@ def call(name, arguments):
         return bytes([sealcrypto.selftest() is True])
     if name == "hkdf_sha256":
         arguments[3] = int.from_bytes(bytes(arguments[3]), "big")
+    if name.startswith("MLKEM768_"):
+        return getattr(sealcrypto.MLKEM768(arguments[0]), name[9:])(*arguments[1:])
+    if name == "mlkem768_encapsulate":  # only the C takes the randomness that follows
+        return b"".join(sealcrypto.mlkem768_encapsulate(arguments[0]))
     if name.endswith("crypt"):
         cipher, method = name.split("_")
         return getattr(getattr(sealcrypto, cipher)(arguments[0]), method)(*arguments[1:])

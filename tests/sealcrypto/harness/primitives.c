@@ -1,10 +1,14 @@
 // The public C interface as commands, with the names and argument order of driver.py.
 #include "protocol.h"
 
+#include <string.h>
+
+#include "../mlkem/mlkem_internal.h"
 #include "sc_aes.h"
 #include "sc_chacha20.h"
 #include "sc_hkdf.h"
 #include "sc_hmac.h"
+#include "sc_mlkem.h"
 #include "sc_p521.h"
 #include "sc_selftest.h"
 #include "sc_x25519.h"
@@ -76,6 +80,35 @@ static sc_status p521(const buffer *in) {
     return sc_p521(result(SC_P521_BYTES), in[0].bytes, in[1].bytes);
 }
 
+static sc_mlkem768_key mlkem_key;
+
+static sc_status MLKEM768_public_key(const buffer *in) {
+    sc_mlkem768_generate(&mlkem_key, in[0].bytes);
+    memcpy(result(SC_MLKEM768_PUBLIC_BYTES), mlkem_key.public_key, SC_MLKEM768_PUBLIC_BYTES);
+    return SC_OK;
+}
+
+static sc_status MLKEM768_decapsulate(const buffer *in) {
+    sc_mlkem768_generate(&mlkem_key, in[0].bytes);
+    sc_mlkem768_decapsulate(result(SC_MLKEM768_SECRET_BYTES), &mlkem_key, in[1].bytes);
+    return SC_OK;
+}
+
+// Gives the secret, and then the ciphertext.
+static sc_status mlkem768_encapsulate(const buffer *in) {
+    uint8_t *out = result(SC_MLKEM768_SECRET_BYTES + SC_MLKEM768_CIPHERTEXT_BYTES);
+    return sc_mlkem768_encapsulate(out, out + SC_MLKEM768_SECRET_BYTES, in[0].bytes, in[1].bytes);
+}
+
+// Takes the matrix's seed, the noise's, and a ciphertext. So secrets vary under one matrix.
+static sc_status mlkem768_with_noise(const buffer *in) {
+    memcpy(mlkem_key.public_key + SC_MLKEM768_PUBLIC_BYTES - 32, in[0].bytes, 32);
+    memcpy(mlkem_key.noise_seed, in[1].bytes, 32);
+    sc_mlkem768_expand(&mlkem_key);
+    sc_mlkem768_decapsulate(result(SC_MLKEM768_SECRET_BYTES), &mlkem_key, in[2].bytes);
+    return SC_OK;
+}
+
 static sc_status selftest(const buffer *in) {
     (void)in;
     *result(1) = sc_selftest() == NULL;
@@ -96,6 +129,10 @@ const command commands[] = {
     COMMAND(x25519),
     COMMAND(p521_public),
     COMMAND(p521),
+    COMMAND(MLKEM768_public_key),
+    COMMAND(MLKEM768_decapsulate),
+    COMMAND(mlkem768_encapsulate),
+    COMMAND(mlkem768_with_noise),
     COMMAND(selftest),
     {NULL, NULL},
 };

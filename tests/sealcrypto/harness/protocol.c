@@ -16,6 +16,7 @@ static const char *const errors[] = {
     [SC_BAD_POINT] = "error ValueError: peer is not a valid point",
     [SC_BAD_SCALAR] = "error ValueError: private is out of range",
     [SC_BACKEND_FAILED] = "error RuntimeError: mbedTLS failed",
+    [SC_BAD_KEY] = "error ValueError: public is not a valid key",
 };
 
 // A buffer ends where its block does, so AddressSanitizer sees an overrun of one byte.

@@ -57,6 +57,8 @@ class Matrix(Section):
         if math.prod(len(values or [None]) for _, values in self) > _MOST_TRIALS:
             raise ValueError("has too many combinations; shorten its lists")
         if Profile.CLASSIC in self.profile:
+            if Curve.X25519_MLKEM768 in self.curve:
+                raise ValueError("curve: classic has no ML-KEM; give it its own matrix")
             if any(self.deep_sleep):
                 raise ValueError("deep_sleep: a classic node never sleeps; give it its own matrix")
             if min(self.payload_bytes or [_CLASSIC_PAYLOAD_BYTES]) < _CLASSIC_PAYLOAD_BYTES:

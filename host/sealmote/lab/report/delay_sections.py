@@ -106,7 +106,7 @@ def _key_kind(cell: NamedCell) -> plots.Key:
     """Key agreement is what sets the bands of a trace apart."""
     if cell.agreement != "ephemeral":
         return (plots.GREEN, "static key") if cell.agreement else (plots.GREY, "no cryptography")
-    colour = plots.RED if cell.curve == "p521" else plots.SKY
+    colour = {"p521": plots.RED, "x25519": plots.SKY}.get(cell.curve or "", plots.ORANGE)
     return colour, f"ephemeral {labels.word('curve', cell.curve)}"
 
 

@@ -26,6 +26,7 @@ _QUESTIONS = (
     _Question("profile", ("sealed", "plain"), "total", labels.CRYPTOGRAPHY),
     _AGREEMENT,
     _Question("curve", ("p521", "x25519"), "node_key"),
+    _Question("curve", ("x25519-mlkem768", "x25519"), "node_key"),
     _Question("cipher", ("aes256", "aes192", "aes128", "chacha20"), "encrypt"),
     _Question("transport", ("http", "mqtt"), "total"),
     _Question("payload_bytes", (), "encrypt"),
@@ -100,7 +101,7 @@ def _pairs(question: _Question, cells: Sequence[NamedCell]) -> list[tuple[NamedC
 
 def _key_cost(cell: NamedCell) -> tuple[bool, bool]:
     ephemeral = cell.agreement == "ephemeral"
-    return ephemeral, ephemeral and cell.curve == "p521"
+    return ephemeral, ephemeral and cell.curve != "x25519"
 
 
 def _mean_by_block(cells: Sequence[NamedCell], delay: str) -> dict[int, float]:

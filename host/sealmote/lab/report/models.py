@@ -174,6 +174,8 @@ def fit_model(model: Model, subject: str, points: Iterable[Point]) -> Fit | None
     """None if no point has the model's delay. The clocks must be all known or all unknown."""
     needed = {model.delay, "curve" if "curve" in model.uses else "cipher"}
     usable = tuple(p for p in points if all(getattr(p, name) is not None for name in needed))
+    if "curve" in model.uses:  # the paper's model is of curves, and says nothing of ML-KEM
+        usable = tuple(point for point in usable if point.curve in published.PUBLIC_KEY_BYTES)
     if not usable:
         return None
     if len({point.mhz is None for point in usable}) > 1:

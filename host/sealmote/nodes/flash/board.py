@@ -15,7 +15,7 @@ from .remote import Full, Remote, script
 MAIN = b"from sealnode.start import main; main()\n"
 DRAFT = ".put"
 _COPY_ATTEMPTS = 2
-_MODULES = ("sealcrypto", "sealnode", "umqtt.simple", "emulator", *map(package_of, EXTRAS))
+_MODULES = ("sealcrypto", "sealnode", "emulator", *map(package_of, EXTRAS))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sealnode.boards.base import STARVED_BYTES
 
 from ...home.node_code import native_package
-from ...home.settings import Cipher, NodeSettings
+from ...home.settings import Cipher, Curve, NodeSettings
 from ...support.errors import UserError
 
 _NETWORK_BYTES = 52_700
@@ -14,6 +14,7 @@ _READING_BYTES = 13
 # What a node keeps in Python's heap beside its backlog, with room to work. By `lab`.
 _COPIED_NODE_BYTES = {False: 70_000, True: 86_000}
 _ESP8266_BACKLOG_BYTES = {False: 15_000, True: 9_000}
+_HYBRID_BYTES = 5_000  # its key, its frames and their copies
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,9 @@ def check(board: str, name: str, node: NodeSettings, own_image: bool) -> None:
 
 def largest_backlog(board: str, node: NodeSettings, own_image: bool) -> int:
     if board not in _MEMORY:
-        room = _ESP8266_BACKLOG_BYTES[node.lab]
+        room = _ESP8266_BACKLOG_BYTES[node.lab] - _HYBRID_BYTES * (
+            node.curve is Curve.X25519_MLKEM768
+        )
     elif own_image:
         room = _MEMORY[board].free_bytes - _NETWORK_BYTES - 2 * STARVED_BYTES
     else:  # a second doubling would take all that Wi-Fi has left
@@ -65,7 +68,11 @@ def system_bytes(board: str, node: NodeSettings) -> int:
     files = native_package(memory.architecture)
     left = memory.free_bytes - _NETWORK_BYTES - memory.first_heap_bytes
     code_only = memory.code_only_bytes
-    for part in (node.curve, "chacha20" if node.cipher is Cipher.CHACHA20 else "aes", "hashes"):
+    for part in (
+        *node.curve.removesuffix("768").split("-"),
+        "chacha20" if node.cipher is Cipher.CHACHA20 else "aes",
+        "hashes",
+    ):
         size = _code_bytes(files[f"lib/sealcrypto/_{part}.mpy"])
         if size <= code_only:
             code_only -= size

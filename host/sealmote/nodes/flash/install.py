@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from sealnode import VERSION, packing
 
-from ...home.settings import Bus, NodeSettings, Transport
+from ...home.settings import Bus, NodeSettings
 from ...support.errors import UserError
 from . import board, budget, chips, esptool, images, library, packages
 from .dialogue import Dialogue
@@ -59,8 +59,6 @@ def install(
             f"the firmware is Sealmote {survey.version}, and this is {VERSION};"
             " flash again without --keep-firmware or --image"
         )
-    if not survey.modules["umqtt.simple"] and node.transport is Transport.MQTT:
-        raise UserError("the firmware has no MQTT client; run `mpremote mip install umqtt.simple`")
     needed = extras(node, emulated=survey.built_in("emulator"))
     copy_packages(remote, library.missing_files(survey, request.module, needed), dialogue)
     dialogue.say("Running the self-test")

@@ -16,6 +16,8 @@ from support import BUILD
 CODE_CAPS = {"chacha20": 1250, "chacha20-poly1305": 3000, "sha256": 2500}
 CODE_CAPS |= {f"aes{bits}-ctr": 4000 for bits in (128, 192, 256)}
 CODE_CAPS |= {f"aes{bits}-gcm-keyed": 6600 for bits in (128, 256)}
+MLKEM = "mlkem768-keygen", "mlkem768-decapsulate"
+MLKEM_STACK = {"lx106": 4096, "rv32": 4224}
 TABLE_CAPS = {"x25519-keygen": 8 * 1024, "p521-keygen": 10 * 1024}
 
 
@@ -34,7 +36,8 @@ def test_counts_and_sizes_keep_their_limits(target):
     record = json.loads(RECORD.read_text())[target]
     limits = {
         "instructions": {job: record[job] * 1.03 for job in jobs.JOBS},
-        "stack_bytes": dict.fromkeys(jobs.JOBS, 3 * 1024),
+        "stack_bytes": {job: 3 * 1024 for job in jobs.JOBS}
+        | dict.fromkeys(MLKEM, MLKEM_STACK[target]),
         "const_bytes": TABLE_CAPS,
         "code_bytes": CODE_CAPS if target == "lx106" else {},
     }
@@ -42,10 +45,10 @@ def test_counts_and_sizes_keep_their_limits(target):
     assert not any(broken.values()), broken
 
 
-def test_the_whole_module_fits_64_kb_of_flash():
+def test_the_whole_module_fits_80_kb_of_flash():
     layout = (BUILD / "runtimes/esp8266/firmware.map").read_text().split("Linker script and")[1]
     section = r"^ \.(?:text|literal|rodata|data|irom)\S*\s+0x\w+\s+(0x\w+) \S*/sealcrypto\S*\.o$"
-    assert 16 * 1024 < sum(int(size, 16) for size in re.findall(section, layout, re.M)) <= 64 * 1024
+    assert 16 * 1024 < sum(int(size, 16) for size in re.findall(section, layout, re.M)) <= 80 * 1024
 
 
 def test_a_wrong_answer_is_refused(monkeypatch):

@@ -175,9 +175,12 @@ def test_the_first_screen_names_what_each_setting_costs(tmp_path):
     found = dict(findings.sentences(cells))
     assert found["Curve"].startswith(
         "On the node alone, agreeing on a key took 1.80 s with P-521,"
-" and 140 ms with X25519: a cost of 1.66 s"
+        " and 140 ms with X25519: a cost of 1.66 s"
     )
-    assert re.match(r"On the node alone, encrypting took 32\d µs with AES-256, and 12\d µs with Cha", found["Cipher"])
+    assert re.match(
+        r"On the node alone, encrypting took 32\d µs with AES-256, and 12\d µs with Cha",
+        found["Cipher"],
+    )
     assert "cannot tell them apart" in found["Profile"]
     assert {"sealed", "classic", "plain", "static", "ephemeral"} < dict(
         findings.terms(cells)

@@ -13,8 +13,9 @@ from .. import cycle_model, simulators, toolchain
 from ..common import BY_DESIGN, Row
 from ..targets import LX106, Target
 from ..toolchain import SEALCRYPTO, ToolError, generated_headers, link, sections
-from .jobs import expected, inputs_as_c
+from .jobs import expected, inputs_as_c, is_keyed
 
+_OUTPUT_BYTES = 144  # that the harness prints
 _HARNESS = Path(__file__).resolve().parent / "harness"
 
 
@@ -43,11 +44,11 @@ def _compile(target: Target, build: Build) -> list[Path]:
 
 def _row(target: Target, build: Build, objects: Sequence[Path], job: str, mhz: int | None) -> Row:
     symbol = job.replace("-", "_")
-    prepare = f"prepare_{symbol}" if job.endswith("-keyed") else "nothing"
+    prepare = f"prepare_{symbol}" if is_keyed(job) else "nothing"
     program = link(target, objects, {"job": f"job_{symbol}", "prepare": prepare})
     empty = link(target, objects, {"job": "nothing", "prepare": "nothing"})
     fields = simulators.run(target, program).split()
-    if len(fields) != 4 or not fields[3].startswith(expected(job).hex()):
+    if len(fields) != 4 or not fields[3].startswith(expected(job)[:_OUTPUT_BYTES].hex()):
         raise UserError(f"it gave a wrong answer for {job}")
     known_loop_ticks, ticks, stack_bytes = (int(field, 16) for field in fields[:3])
     target.check_counter(known_loop_ticks)
@@ -86,7 +87,7 @@ def measure(target: Target, build: Build, jobs: Sequence[str], mhz: int | None) 
 
 def ours(target: Target, jobs: Sequence[str], mhz: int | None = None) -> list[Row]:
     target.require_tools()
-    parts = "common", "curves", "ours"
+    parts = "common", "curves", "mlkem", "ours"
     sources = [file for part in parts for file in sorted(SEALCRYPTO.glob(f"{part}/*.c"))]
     generators = "curves/generate.py", "ours/aesgen/aes_generate.py"
     folders = [SEALCRYPTO / "include", *map(generated_headers, generators)]

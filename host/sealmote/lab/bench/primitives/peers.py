@@ -74,10 +74,10 @@ def measured(
 
 
 def recorded(jobs: Sequence[str]) -> Iterator[Row]:
-    """Arduino Crypto (Rhys Weatherley) and Monocypher (Loup Vaillant) on the lx106."""
+    """Arduino Crypto (Rhys Weatherley), Monocypher (Loup Vaillant) and mlkem-native."""
     for row in _table("recorded_lx106.csv"):
         if row["job"] in jobs:
-            yield {key: int(text) if text.isdigit() else text for key, text in row.items()}
+            yield {key: int(text) if text.isdigit() else text or None for key, text in row.items()}
 
 
 def compared(target: Target, jobs: Sequence[str], mhz: int | None = None) -> list[Row]:

@@ -55,7 +55,8 @@ export function duration(seconds) {
 export const ago = (at, now) => (at == null ? "never" : `${duration((now - at) / 1e6)} ago`);
 
 const NAMES = new Map(Object.entries({
-  mqtt: "MQTT", http: "HTTP", x25519: "X25519", p521: "P-521", chacha20: "ChaCha20",
+  mqtt: "MQTT", http: "HTTP", x25519: "X25519", p521: "P-521", "x25519-mlkem768": "X25519+ML-KEM",
+  chacha20: "ChaCha20",
   aes128: "AES-128", aes192: "AES-192", aes256: "AES-256",
 }));
 

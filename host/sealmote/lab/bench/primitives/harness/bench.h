@@ -8,6 +8,7 @@
 // jobs.py writes these, as inputs.c. They are in RAM and aligned to a word.
 extern uint8_t key[32], iv[16], nonce[12], ad[9], message[128];
 extern uint8_t x25519_private[32], x25519_peer[32], p521_private[66], p521_peer[133];
+extern uint8_t mlkem_seed[64], mlkem_ciphertext[1088];
 
 // It starts as a copy of `message`, for libraries that work in place.
 extern uint8_t output[144];

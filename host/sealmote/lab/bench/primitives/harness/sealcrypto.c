@@ -2,6 +2,7 @@
 #include "bench.h"
 #include "sc_aes.h"
 #include "sc_chacha20.h"
+#include "sc_mlkem.h"
 #include "sc_p521.h"
 #include "sc_sha256.h"
 #include "sc_x25519.h"
@@ -53,4 +54,21 @@ void job_p521_keygen(void) {
 
 void job_p521_shared(void) {
     sc_p521(output, p521_private, p521_peer);
+}
+
+static sc_mlkem768_key mlkem_key;
+
+void prepare_mlkem768_decapsulate(void) {
+    sc_mlkem768_generate(&mlkem_key, mlkem_seed);
+}
+
+void job_mlkem768_keygen(void) {
+    sc_mlkem768_generate(&mlkem_key, mlkem_seed);
+    for (volatile size_t i = 0; i < sizeof output; i++) {
+        output[i] = mlkem_key.public_key[i];
+    }
+}
+
+void job_mlkem768_decapsulate(void) {
+    sc_mlkem768_decapsulate(output, &mlkem_key, mlkem_ciphertext);
 }

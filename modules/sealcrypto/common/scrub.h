@@ -1,4 +1,4 @@
-// Wiping of what the curve code's callees leave on the stack.
+// Wiping of what a key agreement's callees leave on the stack.
 #ifndef SC_SCRUB_H
 #define SC_SCRUB_H
 
