@@ -1,4 +1,4 @@
-// The port's configuration, with two look-ups that it turns off. They take much of the
+// The port's configuration, with three short cuts that it leaves off. They take much of the
 // interpreter's work away, for 128 bytes of RAM. Their code is in py/map.c and py/vm.c, which
 // the port's linker script puts in flash, so instruction RAM is not touched.
 #pragma once
@@ -9,3 +9,4 @@
 #define MICROPY_OPT_LOAD_ATTR_FAST_PATH (1)
 #undef MICROPY_OPT_MAP_LOOKUP_CACHE
 #define MICROPY_OPT_MAP_LOOKUP_CACHE (1)
+#define MICROPY_OPT_COMPUTED_GOTO (1)

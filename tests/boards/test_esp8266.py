@@ -53,7 +53,10 @@ def built(tmp_path_factory):
     command = ["make", "-s", "-f", "Makefile", "-f", HERE / "esp8266.mk", f"BUILD={folder}"]
     command += [f"BOARD_DIR={ROOT}/boards/ESP8266", f"ESP_SDK={folder}/no-sdk"]
     command += [f"--old-file={header}" for header in folder.glob("genhdr/*.*")]
-    command += [f"{folder}/{name}.elf" for name in ("module", "run_selftest", "square_a_constant")]
+    command += [
+        f"{folder}/{name}.elf"
+        for name in ("module", "run_selftest", "square_a_constant", "interpreter")
+    ]
     output(*command, cwd=PORT, env={"PATH": os.environ["PATH"]})
     flags = ["-std=gnu99", "-Wall", "-Wextra", "-Werror", "-O2", "-shared", "-fPIC"]
     output("cc", *flags, f"-I{ROOT}/tools", HERE / "narrow_reads.c", "-o", folder / "plugin.so")
@@ -80,6 +83,12 @@ def test_the_module_lies_wholly_in_flash(built):
     assert marks["_data_start"] == marks["_data_end"]
     assert marks["_rodata_start"] == marks["_bss_table_start"]  # the script's own table
     assert marks["_bss_start"] == marks["_bss_end"]
+
+
+def test_the_tuned_interpreter_takes_no_instruction_ram(built):
+    code = functions(built / "interpreter.elf")
+    assert {"mp_map_lookup", "mp_execute_bytecode", "map_remainder"} <= code.keys()
+    assert [name for name, address in code.items() if address not in FLASH] == []
 
 
 def test_no_narrow_load_reads_flash(built):

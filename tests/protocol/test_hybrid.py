@@ -102,7 +102,7 @@ def ours(suite=0x0301):
 def test_against_the_specification(cipher, we_initiate):
     mine, theirs, private = ours(SUITES[cipher]), Specified(cipher), random.Random(1).randbytes(96)
     if we_initiate:
-        assert theirs.read(PATTERN[0], mine.write_first(private, b"one")) == b"one"
+        assert theirs.read(PATTERN[0], bytes(mine.write_first(private, b"one"))) == b"one"
         assert mine.read_second(theirs.write(PATTERN[1], b"two")) == b"two"
     else:
         assert mine.read_first(theirs.write(PATTERN[0], b"one")) == b"one"
@@ -123,7 +123,7 @@ def spoilt(message):
 
 def test_a_spoilt_message_changes_nothing_and_costs_no_mlkem(monkeypatch):
     node, observer, private = ours(), ours(), bytes(range(96))
-    first = node.write_first(private, b"one")
+    first = bytes(node.write_first(private, b"one"))
     with monkeypatch.context() as patch:
         patch.delattr(sealcrypto, "mlkem768_encapsulate")
         for message in spoilt(first):
@@ -141,7 +141,7 @@ def test_a_spoilt_message_changes_nothing_and_costs_no_mlkem(monkeypatch):
 def test_a_key_out_of_range_is_refused(monkeypatch):
     monkeypatch.setattr(sealcrypto.MLKEM768, "public_key", lambda _: b"\xff" * 1184)
     observer = ours()
-    observer.read_first(ours().write_first(bytes(range(96)), b""))
+    observer.read_first(bytes(ours().write_first(bytes(range(96)), b"")))
     with pytest.raises(Rejected, match="bad_point"):
         observer.write_second(bytes(range(96)), b"")
 
@@ -165,7 +165,7 @@ def test_only_this_suites_handshake_may_be_long():
 def test_the_worked_example_is_what_the_specification_gives():
     theirs = Specified("ChaChaPoly", bytes(range(96)))
     message = theirs.write(PATTERN[0], b"hello")
-    assert message == ours().write_first(bytes(range(96)), b"hello")
+    assert message == bytes(ours().write_first(bytes(range(96)), b"hello"))
     page = (ROOT / "docs/reference/protocol.md").read_text()
     for value in (
         message[:32],

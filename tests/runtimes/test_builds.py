@@ -67,3 +67,14 @@ def test_a_native_mpy_file_loads(board, tmp_path):
 
 def test_the_version_is_micropythons_and_not_this_projects(board):
     assert re.search(r"MicroPython v1\.\d+", board("import sys; print(sys.version)"))
+
+
+def test_the_esp8266s_own_remainder_finds_every_key_of_a_growing_dict(tmp_path):
+    script = """
+keys, table = [n * 977 % 65536 for n in range(90)] + [65535, 65536, 1 << 29, -5], {}
+for key in keys:
+    table[key] = key
+    assert all(table[each] == each for each in keys[: len(table)]) and 7 not in table
+print(len(table))
+"""
+    assert output(ESP8266, "-c", script, cwd=tmp_path).strip() == "94"

@@ -27,11 +27,9 @@ class Guard:
         self._taken = 0
         self.sock: Socket | None = None
 
-    def begin(self) -> int:
-        """Returns the time, which costs thousands of instructions to ask for again."""
-        now_ms = self._board.now_ms()
-        self._deadline = now_ms + self._timeout_ms
-        return now_ms
+    def begin(self) -> None:
+        """The time counts from the first wait, which most packets never need."""
+        self._deadline = 0
 
     def connect(self, address: "tuple[str, int]") -> None:
         self.close()
@@ -45,19 +43,17 @@ class Guard:
         if sock:
             sock.close()
 
-    def write(self, data: bytes) -> None:
+    def write(self, data: "bytes | bytearray") -> None:
         """Only collects. `flush` sends it all in one call."""
         self._out += data
 
-    def send(self, data: bytes) -> int:
-        """After what was collected, and with a new deadline. Returns the time."""
-        now_ms = self._board.now_ms()
-        self._deadline = now_ms + self._timeout_ms
+    def send(self, data: "bytes | bytearray") -> None:
+        """After what was collected, and with a new deadline."""
+        self._deadline = 0
         self.flush(data)
-        return now_ms
 
-    def flush(self, data: bytes = b"") -> None:
-        out, self._out = self._out + data, b""
+    def flush(self, data: "bytes | bytearray" = b"") -> None:
+        out, self._out = self._out + data if self._out else data, b""
         sock = self.sock
         while out:
             try:
@@ -143,5 +139,7 @@ class Guard:
         return self.sock
 
     def check_deadline(self) -> None:
-        if self._board.now_ms() >= self._deadline:
+        now_ms = self._board.now_ms()
+        self._deadline = self._deadline or now_ms + self._timeout_ms
+        if now_ms >= self._deadline:
             raise OSError("the server did not answer in time")

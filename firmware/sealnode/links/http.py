@@ -49,9 +49,11 @@ class HttpLink:
     def send(self, frame: "Buffer") -> None:
         if self._awaiting:
             return
-        self._sent_ms = self._guard.send(request_head(self._name, self.server, len(frame)) + frame)
+        self._guard.send(request_head(self._name, self.server, len(frame)) + frame)
         self._awaiting = True
-        self._hello = frame if frame[0] == HELLO else None
+        self._hello = None
+        if frame[0] == HELLO:
+            self._hello, self._sent_ms = frame, self._board.now_ms()
 
     def receive(self, wait_ms: int) -> "bytes | None":
         guard = self._guard

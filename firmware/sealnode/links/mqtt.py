@@ -25,10 +25,11 @@ _USER_AND_PASSWORD = const(0xC0)
 _WRONG_LENGTH = const("the server sent a packet with a wrong length")
 
 
-def _packet(kind: int, body: bytes) -> bytes:
+def _packet(kind: int, start: bytes, rest: "Buffer") -> bytearray:
     """Of under 16 KiB."""
-    length = len(body)
-    return bytes((kind, length) if length < 128 else (kind, length & 127 | 128, length >> 7)) + body
+    length = len(start) + len(rest)
+    head = (kind, length) if length < 128 else (kind, length & 127 | 128, length >> 7)
+    return bytearray(head) + start + rest  # MicroPython would hash new bytes, one at a time
 
 
 def _text(text: str) -> bytes:
@@ -51,7 +52,10 @@ class MqttLink:
         )
         self._longest = MAX_HYBRID_BYTES if "-" in settings.get("curve", "") else MAX_OTHER_BYTES
         self._is_hurried = settings.get("deep_sleep")
-        self._awaited = self._sent_ms = self._heard_ms = 0
+        self._awaited = 0
+        # None stands for just now. Asking the time is dear, so that waits until the link is idle.
+        self._sent_ms: int | None = None
+        self._heard_ms: int | None = None
         self._pinged = False
         self.aim()
 
@@ -73,8 +77,8 @@ class MqttLink:
         guard.connect((settings["mqtt_host"], settings["mqtt_port"]))
         self._awaited = _CONNACK
         for packet, answer in (
-            (_packet(_CONNECT, head + fields), _CONNACK),
-            (_packet(_SUBSCRIBE, b"\0\1" + _text("%s/%s/down" % names) + b"\0"), _SUBACK),
+            (_packet(_CONNECT, head, fields), _CONNACK),
+            (_packet(_SUBSCRIBE, b"\0\1", _text("%s/%s/down" % names) + b"\0"), _SUBACK),
         ):
             guard.write(packet)
             if not self._is_hurried:
@@ -83,18 +87,19 @@ class MqttLink:
                 while self._awaited == answer:
                     guard.check_deadline()
                     self._read_packet()
-        self._sent_ms = self._heard_ms = self._board.now_ms()
+        self._sent_ms = self._heard_ms = None
         self._pinged = self._is_hurried = False
         return True
 
     def send(self, frame: "Buffer") -> None:
-        self._sent_ms = self._guard.send(_packet(_PUBLISH, self._up + frame))
+        self._guard.send(_packet(_PUBLISH, self._up, frame))
+        self._sent_ms = None
 
     def receive(self, wait_ms: int) -> "bytes | None":
         guard = self._guard
         if guard.readable(wait_ms):
-            self._heard_ms = guard.begin()
-            self._pinged = False
+            guard.begin()
+            self._heard_ms, self._pinged = None, False
             return self._read_packet()
         if guard.sock:
             self._keep_alive(self._board.now_ms())
@@ -104,7 +109,7 @@ class MqttLink:
         self._guard.close()
 
     def _read_packet(self) -> "bytes | None":
-        """Returns a publish's payload, which is empty if it is too long for a frame."""
+        """Gives a publish's payload: a view if it is long, and empty if too long for a frame."""
         guard = self._guard
         kind, length = guard.read(2)
         is_publish = kind & 0xF6 == _PUBLISH and self._awaited != _CONNACK
@@ -122,7 +127,9 @@ class MqttLink:
             start = 2 + (body[0] << 8 | body[1]) if len(body) > 1 else 2
             if start > length:
                 raise OSError(_WRONG_LENGTH)
-            return body[start:] if length - start <= self._longest else b""
+            if length - start > self._longest:
+                return b""
+            return body[start:] if length < 1024 else memoryview(body)[start:]  # type: ignore[return-value]
         if kind != _PINGRESP:
             if not body or body[-1]:
                 from sealnode.links.refusals import explain
@@ -134,9 +141,10 @@ class MqttLink:
     def _keep_alive(self, now_ms: int) -> None:
         """Pings after half a period of silence, and gives up after one and a half."""
         half_ms = self._settings["keepalive_s"] * 500
+        self._sent_ms, self._heard_ms = self._sent_ms or now_ms, self._heard_ms or now_ms
         if now_ms - self._heard_ms > 3 * half_ms:
             raise OSError("the broker has gone silent")
         quiet_since = self._sent_ms if self._pinged else min(self._sent_ms, self._heard_ms)
         if now_ms - quiet_since > half_ms:
-            self._sent_ms = self._guard.send(b"\xc0\0")
-            self._pinged = True
+            self._guard.send(b"\xc0\0")
+            self._sent_ms, self._pinged = now_ms, True

@@ -7,7 +7,7 @@
 import sealcrypto
 from sealcrypto import sha256
 from sealnode import const
-from sealnode.protocol.frames import Rejected
+from sealnode.protocol.frames import TAG_BYTES, Rejected
 from sealnode.protocol.noise import Handshake
 
 if False:
@@ -28,15 +28,22 @@ class HybridHandshake(Handshake):
 
     _pattern = "NNhfs+psk0"
 
-    def write_first(self, private: bytes, payload: bytes) -> bytes:
+    def write_first(self, private: bytes, payload: bytes) -> "Any":
+        """Gives a memoryview."""
         self._private = private[:_POINT_BYTES]
         public = self._curve(self._private)
         self._kem = self._timed(sealcrypto.MLKEM768, private[_POINT_BYTES:])
         self._chain, cipher = self._mix_key(self._chain, public)
-        first = public + self._seal(cipher, public, self._kem.public_key())
-        sealed = cipher.seal(1, self.hash, payload)
-        self.hash = sha256(self.hash + sealed)
-        return first + sealed
+        # In one buffer, since each copy of so much soon costs a collection. The point's place first
+        # holds the transcript, which is hashed with what follows it.
+        message = memoryview(bytearray(_KEY_END + len(payload) + TAG_BYTES))
+        message[:_POINT_BYTES] = transcript = sha256(self.hash + public)
+        cipher.seal_into(0, transcript, self._kem.public_key(), message[_POINT_BYTES:])
+        transcript = sha256(message[:_KEY_END])
+        cipher.seal_into(1, transcript, payload, message[_KEY_END:])
+        self.hash = sha256(transcript + message[_KEY_END:])
+        message[:_POINT_BYTES] = public
+        return message
 
     def read_first(self, message: bytes) -> bytes:
         public, transcript = self._ephemeral(message), self.hash
@@ -64,14 +71,11 @@ class HybridHandshake(Handshake):
         if len(message) < _CIPHERTEXT_END:
             raise Rejected("truncated")
         before = self._chain, self.hash, self.key_us
-        view: Any = memoryview(
-            message
-        )  # MicroPython hashes each new bytes object, a byte at a time
         try:
-            ciphertext = super().read_second(view[:_CIPHERTEXT_END])
+            ciphertext = super().read_second(message[:_CIPHERTEXT_END])
             secret = self._timed(self._kem.decapsulate, ciphertext)
             self._chain, cipher = self._mix_key(self._chain, secret)
-            return self._open(cipher, b"", view[_CIPHERTEXT_END:])
+            return self._open(cipher, b"", message[_CIPHERTEXT_END:])
         except Rejected:
             self._chain, self.hash, self.key_us = before
             raise

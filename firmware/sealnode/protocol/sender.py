@@ -134,7 +134,7 @@ class Sender:
             raise Rejected("unknown_session")
         if kind == frames.ACK and self._keys:
             self._consume_ack(self._keys[1], frame, counter, received_us)
-        elif self._handshake and frame.startswith(frames.reply_header(self._hello)):
+        elif self._handshake and frame[:HEADER_BYTES] == frames.reply_header(self._hello):
             self._consume_welcome(self._handshake, frame, now_ms)
         else:
             raise Rejected("wrong_type")
@@ -179,7 +179,7 @@ class Sender:
         self, handshake: "Handshake | NoHandshake", frame: bytes, now_ms: int
     ) -> "dict[int, bytes]":
         """Returns its records."""
-        payload = handshake.read_second(frame[HEADER_BYTES:])
+        payload = handshake.read_second(memoryview(frame)[HEADER_BYTES:])  # type: ignore[arg-type]
         self._keys = handshake.split()
         whole_us = (self._board.ticks_us() - self._began_us) & _TICKS
         if now_ms - self._began_ms > _TICKS_SPAN_MS:

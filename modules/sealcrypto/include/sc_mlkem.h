@@ -1,4 +1,4 @@
-// ML-KEM-768 (FIPS 203). It uses no heap and under 4 KB of stack, and buffers need no alignment.
+// ML-KEM-768 (FIPS 203). It uses no heap and about 4 KB of stack, and buffers need no alignment.
 #ifndef SC_MLKEM_H
 #define SC_MLKEM_H
 

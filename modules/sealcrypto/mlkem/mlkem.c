@@ -1,6 +1,7 @@
 // The matrix is made a polynomial at a time, and never held. Names in brackets are FIPS 203's.
 #include "sc_mlkem.h"
 
+#include "../common/lx106.h"
 #include "../common/scrub.h"
 #include "keccak.h"
 #include "mlkem_internal.h"
@@ -23,8 +24,10 @@ typedef struct {
 
 #ifdef __XTENSA_WINDOWED_ABI__
 SC_DEFINE_STACK_SCRUB(scrub_stack, sizeof(workspace) + 1024)
-#else
-SC_DEFINE_STACK_SCRUB(scrub_stack, sizeof(workspace) + 80 * sizeof(void *))
+#elif SC_LX106_ASSEMBLY
+SC_DEFINE_STACK_SCRUB(scrub_stack, sizeof(workspace) + 368)
+#else // the C permutation spills more
+SC_DEFINE_STACK_SCRUB(scrub_stack, sizeof(workspace) + 152 * sizeof(void *))
 #endif
 
 // (G) of two seeds. Its two halves start at the sponge's state.
@@ -138,6 +141,7 @@ static SC_KERNEL void split_seed(sc_mlkem768_key *key, const uint8_t *seed) {
     sc_now_public(key->public_key + MATRIX_SEED_AT, 32);
     copy_seed(key->noise_seed, sponge.state + SEED_WORDS);
     sc_load_words(key->rejection_seed, seed + 32, SEED_WORDS);
+    sc_wipe(&sponge, sizeof sponge); // this frame lies above what the scrub reaches
 }
 
 void sc_mlkem768_generate(sc_mlkem768_key *key, const uint8_t seed[SC_MLKEM768_SEED_BYTES]) {

@@ -42,26 +42,44 @@ void sc_ring_scale(int32_t terms[SC_TERMS], uint32_t factor) {
 
 void sc_ring_narrow(int16_t out[SC_TERMS], const int32_t terms[SC_TERMS], uint32_t factor) {
     const int32_t q = held(SC_Q);
-    for (const int32_t *end = terms + SC_TERMS; terms != end; terms++) {
-        *out++ = (int16_t)times(*terms, factor, q);
+    for (const int32_t *end = terms + SC_TERMS; terms != end; terms += 2, out += 2) {
+        out[0] = (int16_t)times(terms[0], factor, q);
+        out[1] = (int16_t)times(terms[1], factor, q);
+    }
+}
+
+SC_INLINE void butterfly(int32_t *a, int32_t *b, uint32_t zeta, int32_t q) {
+    const int32_t product = times(*b, zeta, q);
+    *b = *a - product;
+    *a += product;
+}
+
+// Two layers, on groups of four quarters. A constant `quarter` makes each address an offset.
+SC_INLINE void two_layers(int32_t *terms, size_t quarter, int32_t q) {
+    for (size_t group = SC_TERMS / 4 / quarter; group < SC_TERMS / 2 / quarter; group++) {
+        const uint32_t outer = ZETAS[group], left = ZETAS[2 * group], right = ZETAS[2 * group + 1];
+        const int32_t *end = terms + quarter;
+        do {
+            int32_t a = terms[0], b = terms[quarter], c = terms[2 * quarter],
+                    d = terms[3 * quarter];
+            butterfly(&a, &c, outer, q);
+            butterfly(&b, &d, outer, q);
+            butterfly(&a, &b, left, q);
+            butterfly(&c, &d, right, q);
+            terms[0] = a, terms[quarter] = b, terms[2 * quarter] = c, terms[3 * quarter] = d;
+        } while (++terms != end);
+        terms += 3 * quarter;
     }
 }
 
 void sc_ring_transform(int32_t terms[SC_TERMS]) {
     const int32_t q = held(SC_Q);
-    const uint32_t *zeta = ZETAS + 1;
-    for (size_t half = SC_TERMS / 2; half >= 2; half /= 2) {
-        for (int32_t *a = terms; a != terms + SC_TERMS; a += half, zeta++) {
-            const uint32_t factor = *zeta;
-            int32_t *b = a + half, *const end = b;
-            do {
-                int32_t x = times(b[0], factor, q), y = times(b[1], factor, q), a0 = a[0],
-                        a1 = a[1];
-                a[0] = a0 + x, b[0] = a0 - x;
-                a[1] = a1 + y, b[1] = a1 - y;
-                a += 2, b += 2;
-            } while (a != end);
-        }
+    two_layers(terms, 64, q);
+    two_layers(terms, 16, q);
+    two_layers(terms, 4, q);
+    for (const uint32_t *zeta = ZETAS + 64; zeta != ZETAS + 128; zeta++, terms += 4) {
+        butterfly(terms, terms + 2, *zeta, q);
+        butterfly(terms + 1, terms + 3, *zeta, q);
     }
 }
 
@@ -84,10 +102,17 @@ void sc_ring_transform_back(int32_t terms[SC_TERMS]) {
     sc_ring_scale(terms, SC_RING_TIMES(ONE_128TH));
 }
 
+// Through one word, since the ESP8266's flags make a load of 16 bits five instructions.
+SC_INLINE int32_t of_pair(const int16_t *pair, bool second) {
+    const uint32_t word = *(const sc_aliasing_word *)pair;
+    return (int32_t)(second == (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) ? word : word << 16) >>
+           16;
+}
+
 // Modulo X^2 - zeta, or X^2 + zeta if `sign` is -1.
 SC_INLINE void multiply_pair(int32_t *sum, const int16_t *a, const int16_t *b, uint32_t zeta,
                              int32_t sign, int32_t q) {
-    int32_t a0 = a[0], a1 = a[1], b0 = b[0], b1 = b[1];
+    const int32_t a0 = of_pair(a, 0), a1 = of_pair(a, 1), b0 = of_pair(b, 0), b1 = of_pair(b, 1);
     sum[0] += a0 * b0 + sign * a1 * times(b1, zeta, q);
     sum[1] += a0 * b1 + a1 * b0;
 }
@@ -104,9 +129,11 @@ void sc_ring_multiply_add(int32_t sum[SC_TERMS], const int16_t a[SC_TERMS],
 void sc_ring_add_noise(int32_t terms[SC_TERMS], const uint32_t random[32]) {
     for (size_t i = 0; i < 32; i++) {
         uint32_t counts = (random[i] & 0x55555555) + (random[i] >> 1 & 0x55555555);
-        for (const int32_t *end = terms + 8; terms != end; counts >>= 4) {
-            *terms++ += (int32_t)(counts & 3) - (int32_t)(counts >> 2 & 3);
-        }
+#define ADD_NOISE(n)                                                                               \
+    terms[n] += (int32_t)(counts >> 4 * n & 3) - (int32_t)(counts >> (4 * n + 2) & 3)
+        ADD_NOISE(0), ADD_NOISE(1), ADD_NOISE(2), ADD_NOISE(3);
+        ADD_NOISE(4), ADD_NOISE(5), ADD_NOISE(6), ADD_NOISE(7);
+        terms += 8;
     }
 }
 

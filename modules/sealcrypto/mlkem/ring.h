@@ -20,6 +20,7 @@ void sc_ring_transform(int32_t terms[SC_TERMS]);
 // Its inverse. It takes and gives -q/2 to q/2.
 void sc_ring_transform_back(int32_t terms[SC_TERMS]);
 // Adds the product of two transforms, unreduced: at most q^2, with `a` up to q and `b` up to q/2.
+// Both are aligned to a word.
 void sc_ring_multiply_add(int32_t sum[SC_TERMS], const int16_t a[SC_TERMS],
                           const int16_t b[SC_TERMS]);
 

@@ -17,7 +17,7 @@ CODE_CAPS = {"chacha20": 1250, "chacha20-poly1305": 3000, "sha256": 2500}
 CODE_CAPS |= {f"aes{bits}-ctr": 4000 for bits in (128, 192, 256)}
 CODE_CAPS |= {f"aes{bits}-gcm-keyed": 6600 for bits in (128, 256)}
 MLKEM = "mlkem768-keygen", "mlkem768-decapsulate"
-MLKEM_STACK = {"lx106": 4096, "rv32": 4224}
+MLKEM_STACK = {"lx106": 4096, "rv32": 4400}
 TABLE_CAPS = {"x25519-keygen": 8 * 1024, "p521-keygen": 10 * 1024}
 
 
