@@ -19,7 +19,7 @@ app-benchmark: setup ## measure an app's memory on the emulated boards, and the 
 	@$(MAKE) -s -j$(JOBS) runtimes
 	$(BIN)/python benchmarks/apps.py
 
-system-memory: setup ## measure what the emulated ESP32 leaves for Wi-Fi in all 32 combinations
+system-memory: setup ## measure what the emulated ESP32 leaves for Wi-Fi in all 48 combinations
 	@$(MAKE) -s -j$(JOBS) runtimes
 	$(BIN)/python benchmarks/system_memory.py
 
@@ -31,3 +31,8 @@ soak: setup ## take an emulated node through 72 hours' worth of readings; UNDER=
 timed-benchmark: setup ## compare the timed ESP8266's key and sealing times on an idle and a loaded computer
 	@$(MAKE) -s -j$(JOBS) runtimes
 	$(BIN)/python benchmarks/timed.py
+
+.PHONY: wake-benchmark
+wake-benchmark: setup ## model what a battery node's wakes cost, and how long its battery lasts
+	@$(MAKE) -s -j$(JOBS) runtimes
+	$(BIN)/python benchmarks/wake.py

@@ -31,7 +31,11 @@ class MLKEM768:
     def __init__(self, seed: Buffer, /) -> None:
         """`seed` is 64 random bytes."""
 
+    def renew(self, seed: Buffer, /) -> None:
+        """Becomes the key of another seed, in the same memory."""
+
     def public_key(self) -> bytes: ...
+    def public_key_into(self, buf: Buffer, /) -> int: ...
     def decapsulate(self, ciphertext: Buffer, /) -> bytes:
         """The 32-byte secret. An altered ciphertext gives an unrelated one, and no error."""
 

@@ -3,6 +3,7 @@
 import pytest
 from cryptography.hazmat.primitives.asymmetric.mlkem import MLKEM768PrivateKey
 
+from . import oracle
 from .implementations import MLKEM_BUILDS
 
 
@@ -73,3 +74,14 @@ def test_nothing_left_on_the_stack_depends_on_a_secret(implementation_named, rng
     )
     assert one == other
     assert 3000 < one.count(0) < len(one.lstrip(b"\xc5")) < (4096 if "lx106" in name else 4400)
+
+
+def test_a_key_is_renewed_and_written_in_place(python):
+    found = python.run("""
+        key, buf = MLKEM768(bytes(64)), bytearray(1185)
+        if hasattr(key, "__del__"):
+            key.__del__()
+        key.renew(bytes(range(64)))
+        result = key.public_key_into(buf), sha256(buf)
+    """)
+    assert found == (1184, oracle.sha256(pair(bytes(range(64)))[1] + b"\0"))

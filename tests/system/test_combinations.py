@@ -36,8 +36,9 @@ async def run_node(home, name, runtime):
 def test_every_combination_delivers_with_its_delays(home, serve, transport, runtime, mark, backend):
     combinations = list(itertools.product([transport], Agreement, Curve, Cipher))
     for words in combinations:
-        home.add_node("-".join(words), dict(zip(KEYS, map(str, words), strict=True)))
-        assert asyncio.run(run_node(home, "-".join(words), runtime))["taken"] == 3
+        name = "-".join(word[-8:] for word in words)
+        home.add_node(name, dict(zip(KEYS, map(str, words), strict=True)))
+        assert asyncio.run(run_node(home, name, runtime))["taken"] == 3
 
     rows = exported(home)
     assert [(*(row[key] for key in KEYS), int(row["seq"])) for row in rows] == [

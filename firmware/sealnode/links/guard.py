@@ -9,14 +9,19 @@ if False:
     from socket import socket as Socket
 
     from sealnode.boards import Board
+    from sealnode.protocol.frames import Buffer
 
 CLOSED = "the server closed the connection"
 _SLICE_MS = const(250)  # between calls to `tick`: well inside the ESP8266's watchdog
 _LONGEST_READ = const(256)
+_LONGEST_COPY = const(1100)  # any DATA of ours is shorter
 
 
 class Guard:
     """Every wait ends at the deadline that `begin` set, and calls `tick` as it goes."""
+
+    # A hybrid node's link sets this at its start, for a WELCOME. The heap may have no place later.
+    room: "memoryview | None" = None
 
     def __init__(self, board: "Board", tick: "Callable[[], object]", timeout_ms: int) -> None:
         self._board = board
@@ -43,16 +48,20 @@ class Guard:
         if sock:
             sock.close()
 
-    def write(self, data: "bytes | bytearray") -> None:
+    def write(self, data: bytes) -> None:
         """Only collects. `flush` sends it all in one call."""
         self._out += data
 
-    def send(self, data: "bytes | bytearray") -> None:
+    def send(self, head: bytes, body: "Buffer" = b"") -> None:
         """After what was collected, and with a new deadline."""
         self._deadline = 0
-        self.flush(data)
+        if len(body) < _LONGEST_COPY:
+            self.flush(head + body)
+        else:
+            self.flush(head)
+            self.flush(body)
 
-    def flush(self, data: "bytes | bytearray" = b"") -> None:
+    def flush(self, data: "Buffer" = b"") -> None:
         out, self._out = self._out + data if self._out else data, b""
         sock = self.sock
         while out:
@@ -75,22 +84,25 @@ class Guard:
         return self._board.ready(sock, False, wait_ms) and self._receive(sock)
 
     def read(self, length: int, most: int = _LONGEST_READ) -> bytes:
-        """Exactly `length` bytes. Over `most` are thrown away, giving b""."""
+        """Exactly `length` bytes, as a view of `room` if they need that. Over `most` give b""."""
         start, keep = self._taken, length <= most
         data = self._in[start : start + length] if keep else b""
         if len(data) == length:
             self._taken = start + length
             return data
-        pieces = []
-        while length:
+        data, done, room = b"", 0, self.room if keep and length > _LONGEST_READ else None
+        while done < length:
             if self._taken == len(self._in):
                 self._fill()
             start = self._taken
-            self._taken = end = start + min(length, len(self._in) - start)
-            length -= end - start
-            if keep:
-                pieces.append(self._in[start:end] if start or end < len(self._in) else self._in)
-        return b"".join(pieces)
+            count = min(length - done, len(self._in) - start)
+            self._taken = start + count
+            if room:
+                room[done : done + count] = memoryview(self._in)[start : self._taken]
+            elif keep:
+                data += self._in[start : self._taken]
+            done += count
+        return room[:length] if room else data  # type: ignore[return-value]
 
     def take(self) -> bytes:
         """All that has arrived and is unread: at least a byte, and at most 256."""

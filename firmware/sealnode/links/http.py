@@ -1,7 +1,7 @@
 """Frames as HTTP POSTs on one kept connection. Each response carries the reply."""
 
 from sealnode.links.guard import Guard
-from sealnode.protocol.frames import HELLO
+from sealnode.protocol.frames import HELLO, MAX_HYBRID_BYTES
 
 if False:
     from collections.abc import Callable
@@ -24,6 +24,8 @@ class HttpLink:
         self._settings, self._name = settings, settings["name"]
         self._patience_ms: int = settings["keepalive_s"] * 1000
         self._guard = Guard(board, tick, settings["timeout_ms"])
+        if "-" in settings.get("curve", ""):
+            self._guard.room = memoryview(bytearray(MAX_HYBRID_BYTES))
         self._board = board
         self._awaiting = False
         self._hello: Buffer | None = None  # the last frame sent, if it was one
@@ -49,7 +51,7 @@ class HttpLink:
     def send(self, frame: "Buffer") -> None:
         if self._awaiting:
             return
-        self._guard.send(request_head(self._name, self.server, len(frame)) + frame)
+        self._guard.send(request_head(self._name, self.server, len(frame)), frame)
         self._awaiting = True
         self._hello = None
         if frame[0] == HELLO:
@@ -74,7 +76,7 @@ class HttpLink:
             return body
         from sealnode.links.http_reply import Reply
 
-        reply = Reply(guard, arrived, "-" in self._settings.get("curve", ""))
+        reply = Reply(guard, arrived)
         status = reply.status
         if status < 200:  # the final reply is still to come
             return None

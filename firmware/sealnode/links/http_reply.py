@@ -2,7 +2,7 @@
 
 from sealnode import const
 from sealnode.links.guard import CLOSED
-from sealnode.protocol.frames import MAX_HYBRID_BYTES, MAX_OTHER_BYTES
+from sealnode.protocol.frames import MAX_OTHER_BYTES
 
 if False:
     from sealnode.links.guard import Guard
@@ -17,8 +17,7 @@ class Reply:
     `status` is under 200 if only interim replies have come. Any fault is an OSError.
     """
 
-    def __init__(self, guard: "Guard", arrived: bytes, is_hybrid: bool) -> None:
-        self._longest = MAX_HYBRID_BYTES if is_hybrid else MAX_OTHER_BYTES
+    def __init__(self, guard: "Guard", arrived: bytes) -> None:
         self._guard = guard
         self._unread = arrived
         self._text_bytes = self._body_bytes = 0
@@ -76,13 +75,21 @@ class Reply:
     def _take(self, length: int) -> None:
         if length < 0:
             raise ValueError
+        room = self._guard.room
         while length:
             unread = self._unread or self._guard.take()
             count = min(length, len(unread))
             self._unread = unread[count:]
             length -= count
-            self._body_bytes += count
-            self.body = self.body + unread[:count] if self._body_bytes <= self._longest else b""
+            start = self._body_bytes
+            end = self._body_bytes = start + count
+            if end > (len(room) if room else MAX_OTHER_BYTES):
+                self.body = b""
+            elif room:
+                room[start:end] = memoryview(unread)[:count]
+                self.body = room[:end]  # type: ignore[assignment]
+            else:
+                self.body += unread[:count]
 
     def _line(self) -> bytes:
         """In lower case, without its end."""

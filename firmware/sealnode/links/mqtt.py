@@ -25,11 +25,12 @@ _USER_AND_PASSWORD = const(0xC0)
 _WRONG_LENGTH = const("the server sent a packet with a wrong length")
 
 
-def _packet(kind: int, start: bytes, rest: "Buffer") -> bytearray:
-    """Of under 16 KiB."""
-    length = len(start) + len(rest)
-    head = (kind, length) if length < 128 else (kind, length & 127 | 128, length >> 7)
-    return bytearray(head) + start + rest  # MicroPython would hash new bytes, one at a time
+def _packet(kind: int, start: bytes, more_bytes: int = 0) -> bytes:
+    """All but the last `more_bytes` of one of under 16 KiB."""
+    length = len(start) + more_bytes
+    return (
+        bytes((kind, length) if length < 128 else (kind, length & 127 | 128, length >> 7)) + start
+    )
 
 
 def _text(text: str) -> bytes:
@@ -51,6 +52,8 @@ class MqttLink:
             settings.get("topic") or "%s/%s/up" % (settings["prefix"], settings["name"])
         )
         self._longest = MAX_HYBRID_BYTES if "-" in settings.get("curve", "") else MAX_OTHER_BYTES
+        if self._longest > MAX_OTHER_BYTES:
+            self._guard.room = memoryview(bytearray(len(self._up) + 2 + self._longest))
         self._is_hurried = settings.get("deep_sleep")
         self._awaited = 0
         # None stands for just now. Asking the time is dear, so that waits until the link is idle.
@@ -77,8 +80,8 @@ class MqttLink:
         guard.connect((settings["mqtt_host"], settings["mqtt_port"]))
         self._awaited = _CONNACK
         for packet, answer in (
-            (_packet(_CONNECT, head, fields), _CONNACK),
-            (_packet(_SUBSCRIBE, b"\0\1", _text("%s/%s/down" % names) + b"\0"), _SUBACK),
+            (_packet(_CONNECT, head + fields), _CONNACK),
+            (_packet(_SUBSCRIBE, b"\0\1" + _text("%s/%s/down" % names) + b"\0"), _SUBACK),
         ):
             guard.write(packet)
             if not self._is_hurried:
@@ -92,7 +95,7 @@ class MqttLink:
         return True
 
     def send(self, frame: "Buffer") -> None:
-        self._guard.send(_packet(_PUBLISH, self._up, frame))
+        self._guard.send(_packet(_PUBLISH, self._up, len(frame)), frame)
         self._sent_ms = None
 
     def receive(self, wait_ms: int) -> "bytes | None":
@@ -109,7 +112,7 @@ class MqttLink:
         self._guard.close()
 
     def _read_packet(self) -> "bytes | None":
-        """Gives a publish's payload: a view if it is long, and empty if too long for a frame."""
+        """Gives a publish's payload, which is empty if it is too long for a frame."""
         guard = self._guard
         kind, length = guard.read(2)
         is_publish = kind & 0xF6 == _PUBLISH and self._awaited != _CONNACK
@@ -127,9 +130,7 @@ class MqttLink:
             start = 2 + (body[0] << 8 | body[1]) if len(body) > 1 else 2
             if start > length:
                 raise OSError(_WRONG_LENGTH)
-            if length - start > self._longest:
-                return b""
-            return body[start:] if length < 1024 else memoryview(body)[start:]  # type: ignore[return-value]
+            return body[start:] if length - start <= self._longest else b""
         if kind != _PINGRESP:
             if not body or body[-1]:
                 from sealnode.links.refusals import explain

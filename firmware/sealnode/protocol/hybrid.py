@@ -5,7 +5,7 @@
 """
 
 import sealcrypto
-from sealcrypto import sha256
+from sealcrypto import hkdf_sha256, sha256
 from sealnode import const
 from sealnode.protocol.frames import TAG_BYTES, Rejected
 from sealnode.protocol.noise import Handshake
@@ -18,27 +18,35 @@ _POINT_BYTES = const(32)
 # Where each ends in its message, with its tag
 _KEY_END = const(_POINT_BYTES + 1184 + 16)
 _CIPHERTEXT_END = const(_POINT_BYTES + 1088 + 16)
+_wiped_keys: "list[Any]" = []  # whose memory the next handshake takes
 
 
 class HybridHandshake(Handshake):
     """`private` is X25519's key and then ML-KEM's seed, of which the responder needs the first.
 
     Each side does ML-KEM's work only for a message that came from a holder of the shared key.
+    A node's heap has few long stretches free, so its two methods work in place. There, the point's
+    place holds the transcript for a while, since that is hashed with what follows the point.
     """
 
     _pattern = "NNhfs+psk0"
+    room: "memoryview | None" = None  # where `write_first` writes
 
     def write_first(self, private: bytes, payload: bytes) -> "Any":
         """Gives a memoryview."""
         self._private = private[:_POINT_BYTES]
         public = self._curve(self._private)
-        self._kem = self._timed(sealcrypto.MLKEM768, private[_POINT_BYTES:])
+        if _wiped_keys:
+            self._kem = _wiped_keys.pop()
+            self._timed(self._kem.renew, private[_POINT_BYTES:])
+        else:
+            self._kem = self._timed(sealcrypto.MLKEM768, private[_POINT_BYTES:])
         self._chain, cipher = self._mix_key(self._chain, public)
-        # In one buffer, since each copy of so much soon costs a collection. The point's place first
-        # holds the transcript, which is hashed with what follows it.
-        message = memoryview(bytearray(_KEY_END + len(payload) + TAG_BYTES))
+        length = _KEY_END + len(payload) + TAG_BYTES
+        message = self.room[:length] if self.room else memoryview(bytearray(length))
         message[:_POINT_BYTES] = transcript = sha256(self.hash + public)
-        cipher.seal_into(0, transcript, self._kem.public_key(), message[_POINT_BYTES:])
+        sealed = message[_POINT_BYTES:]
+        cipher.seal_into(0, transcript, sealed[: self._kem.public_key_into(sealed)], sealed)
         transcript = sha256(message[:_KEY_END])
         cipher.seal_into(1, transcript, payload, message[_KEY_END:])
         self.hash = sha256(transcript + message[_KEY_END:])
@@ -67,18 +75,36 @@ class HybridHandshake(Handshake):
         self._chain, cipher = self._mix_key(self._chain, secret)
         return first + self._seal(cipher, b"", payload)
 
-    def read_second(self, message: bytes) -> bytes:
+    def read_second(self, message: "Any") -> bytes:
+        """It writes over a message that can be written to."""
         if len(message) < _CIPHERTEXT_END:
             raise Rejected("truncated")
-        before = self._chain, self.hash, self.key_us
+        public, before = bytes(message[:_POINT_BYTES]), (self.hash, self.key_us)
+        transcript = sha256(self.hash + public)
         try:
-            ciphertext = super().read_second(message[:_CIPHERTEXT_END])
-            secret = self._timed(self._kem.decapsulate, ciphertext)
-            self._chain, cipher = self._mix_key(self._chain, secret)
-            return self._open(cipher, b"", message[_CIPHERTEXT_END:])
-        except Rejected:
-            self._chain, self.hash, self.key_us = before
-            raise
+            message[:_POINT_BYTES] = transcript
+        except TypeError:
+            message = memoryview(bytearray(transcript) + message[_POINT_BYTES:])
+        try:
+            secret = self._curve(self._private, public)
+            chain, cipher = self._mix_key(hkdf_sha256(self._chain, public, b"", 32), secret)
+            self.hash, sealed = (
+                sha256(message[:_CIPHERTEXT_END]),
+                message[_POINT_BYTES:_CIPHERTEXT_END],
+            )
+            length = cipher._aead.decrypt_into(bytes(12), sealed, transcript, sealed)
+            chain, cipher = self._mix_key(
+                chain, self._timed(self._kem.decapsulate, sealed[:length])
+            )
+            payload = self._open(cipher, b"", message[_CIPHERTEXT_END:])
+        except (Rejected, sealcrypto.InvalidTag) as error:
+            self.hash, self.key_us = before
+            raise error if isinstance(error, Rejected) else Rejected("bad_tag")
+        self._chain = chain
+        if wipe := getattr(self._kem, "__del__", None):  # which CPython's lacks
+            wipe()
+            _wiped_keys.append(self._kem)
+        return payload
 
     def _timed(self, call: "Callable[[bytes], Any]", argument: bytes) -> "Any":
         began = self._ticks_us()

@@ -156,7 +156,5 @@ class Handshake:
         transcript = sha256(self.hash + public)
         sealed = message[len(public) :]
         payload = cipher.open(0, transcript, sealed)
-        self.hash = sha256(
-            bytearray(transcript) + sealed
-        )  # MicroPython would hash new bytes itself
+        self.hash = sha256(transcript + sealed)
         return payload

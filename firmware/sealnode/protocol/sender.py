@@ -65,7 +65,13 @@ class Sender:
         self._board = board
         self._sealed = settings["profile"] == "sealed"
         self._padded_bytes: int = settings.get("payload_bytes", 0)
-        self._frame = memoryview(bytearray(max(_FRAME_BYTES, self._padded_bytes + 24)))
+        # A hybrid HELLO stays here until it is answered, and no DATA is made meanwhile.
+        least = (
+            frames.MAX_HYBRID_BYTES
+            if settings.get("curve") == frames.CURVES[_HYBRID]
+            else _FRAME_BYTES
+        )
+        self._frame = memoryview(bytearray(max(least, self._padded_bytes + 24)))
         # Static and ephemeral agreement differ only in how many deliveries a session makes.
         ephemeral = self._sealed and settings["agreement"] == "ephemeral"
         self._deliveries = 1 if ephemeral else _SESSION_FRAMES
@@ -76,7 +82,7 @@ class Sender:
         self.notices: dict[int, bytes] = {}  # by record type
 
         self._handshake: Handshake | NoHandshake | None = None
-        self._hello = b""
+        self._hello: Buffer = b""
         self._keys: tuple[Cipher, Cipher] | None = None
         self._session = 0
         self._began_ms = self._began_us = 0
@@ -156,10 +162,13 @@ class Sender:
             suite = curve << 8 | frames.CIPHERS.index(settings["cipher"])
             header = pack(HEADER, frames.HELLO, session, suite)
             prologue = frames.prologue(header, settings["name"])
-            kind = Handshake
             if curve == _HYBRID:
-                from sealnode.protocol.hybrid import HybridHandshake as kind
-            handshake = kind(suite, settings["key"], prologue, board.ticks_us)
+                from sealnode.protocol.hybrid import HybridHandshake
+
+                handshake = HybridHandshake(suite, settings["key"], prologue, board.ticks_us)
+                self._frame[:HEADER_BYTES], handshake.room = header, self._frame[HEADER_BYTES:]
+            else:
+                handshake = Handshake(suite, settings["key"], prologue, board.ticks_us)
             # An ESP's random source is weak while its radio is off. The secret seed and a header
             # that never repeats keep this key fresh even if the source gives a constant. On a
             # restored board the header does repeat, so the payload and the microsecond go in too.
@@ -171,7 +180,11 @@ class Sender:
 
             header = pack(HEADER, frames.HELLO, session, 0)
             handshake, private = plain.NoHandshake(), b""
-        self._hello = header + handshake.write_first(private, payload)
+        message = handshake.write_first(private, payload)
+        is_in_place = isinstance(message, memoryview)
+        self._hello = (
+            self._frame[: HEADER_BYTES + len(message)] if is_in_place else header + message
+        )
         self._handshake = handshake
         self._hello_wait_ms = _FIRST_WAIT_MS
 

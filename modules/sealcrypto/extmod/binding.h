@@ -57,6 +57,8 @@ mp_obj_t sealcrypto_p521(mp_obj_t private_key, mp_obj_t peer);
 mp_obj_t sealcrypto_mlkem_make_new(const mp_obj_type_t *type, size_t n_args, size_t n_kw,
                                    const mp_obj_t *args);
 mp_obj_t sealcrypto_mlkem_public_key(mp_obj_t self);
+mp_obj_t sealcrypto_mlkem_public_key_into(mp_obj_t self, mp_obj_t buf);
+mp_obj_t sealcrypto_mlkem_renew(mp_obj_t self, mp_obj_t seed);
 mp_obj_t sealcrypto_mlkem_decapsulate(mp_obj_t self, mp_obj_t ciphertext);
 mp_obj_t sealcrypto_mlkem_del(mp_obj_t self);
 mp_obj_t sealcrypto_mlkem768_encapsulate(mp_obj_t public_key);

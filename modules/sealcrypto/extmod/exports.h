@@ -18,11 +18,15 @@ static MP_DEFINE_CONST_FUN_OBJ_1(del_obj, sealcrypto_aead_del);
     X(MP_QSTR___del__, del_obj)
 
 static MP_DEFINE_CONST_FUN_OBJ_1(public_key_obj, sealcrypto_mlkem_public_key);
+static MP_DEFINE_CONST_FUN_OBJ_2(public_key_into_obj, sealcrypto_mlkem_public_key_into);
+static MP_DEFINE_CONST_FUN_OBJ_2(renew_obj, sealcrypto_mlkem_renew);
 static MP_DEFINE_CONST_FUN_OBJ_2(decapsulate_obj, sealcrypto_mlkem_decapsulate);
 static MP_DEFINE_CONST_FUN_OBJ_1(mlkem_del_obj, sealcrypto_mlkem_del);
 
 #define SEALCRYPTO_EACH_MLKEM_METHOD(X)                                                            \
     X(MP_QSTR_public_key, public_key_obj)                                                          \
+    X(MP_QSTR_public_key_into, public_key_into_obj)                                                \
+    X(MP_QSTR_renew, renew_obj)                                                                    \
     X(MP_QSTR_decapsulate, decapsulate_obj)                                                        \
     X(MP_QSTR___del__, mlkem_del_obj)
 

@@ -11,14 +11,19 @@ typedef struct {
     sc_mlkem768_key key;
 } mlkem_obj;
 
+mp_obj_t sealcrypto_mlkem_renew(mp_obj_t self_in, mp_obj_t seed) {
+    mlkem_obj *self = MP_OBJ_TO_PTR(self_in);
+    sc_mlkem768_generate(&self->key, sealcrypto_read_exactly(seed, SC_MLKEM768_SEED_BYTES, "seed"));
+    self->is_wiped = false;
+    return mp_const_none;
+}
+
 mp_obj_t sealcrypto_mlkem_make_new(const mp_obj_type_t *type, size_t n_args, size_t n_kw,
                                    const mp_obj_t *args) {
     mp_arg_check_num(n_args, n_kw, 1, 1, false);
-    const uint8_t *seed = sealcrypto_read_exactly(args[0], SC_MLKEM768_SEED_BYTES, "seed");
-    mlkem_obj *self = mp_obj_malloc_with_finaliser(mlkem_obj, type);
-    self->is_wiped = false;
-    sc_mlkem768_generate(&self->key, seed);
-    return MP_OBJ_FROM_PTR(self);
+    mp_obj_t self = MP_OBJ_FROM_PTR(mp_obj_malloc_with_finaliser(mlkem_obj, type));
+    sealcrypto_mlkem_renew(self, args[0]);
+    return self;
 }
 
 static const sc_mlkem768_key *key_of(mp_obj_t self_in) {
@@ -42,6 +47,13 @@ mp_obj_t sealcrypto_mlkem_public_key(mp_obj_t self) {
     mp_obj_t result = sealcrypto_new_bytes(SC_MLKEM768_PUBLIC_BYTES, &contents);
     memcpy(contents, key->public_key, SC_MLKEM768_PUBLIC_BYTES);
     return result;
+}
+
+mp_obj_t sealcrypto_mlkem_public_key_into(mp_obj_t self, mp_obj_t buf) {
+    const sc_mlkem768_key *key = key_of(self);
+    memcpy(sealcrypto_writable(buf, SC_MLKEM768_PUBLIC_BYTES), key->public_key,
+           SC_MLKEM768_PUBLIC_BYTES);
+    return MP_OBJ_NEW_SMALL_INT(SC_MLKEM768_PUBLIC_BYTES);
 }
 
 mp_obj_t sealcrypto_mlkem_decapsulate(mp_obj_t self, mp_obj_t ciphertext_in) {

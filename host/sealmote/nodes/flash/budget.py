@@ -14,7 +14,7 @@ _READING_BYTES = 13
 # What a node keeps in Python's heap beside its backlog, with room to work. By `lab`.
 _COPIED_NODE_BYTES = {False: 70_000, True: 86_000}
 _ESP8266_BACKLOG_BYTES = {False: 15_000, True: 9_000}
-_HYBRID_BYTES = 5_000  # its key, its frames and their copies
+_ESP8266_HYBRID_BACKLOG_BYTES = 6_000
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,8 @@ def check(board: str, name: str, node: NodeSettings, own_image: bool) -> None:
 
 def largest_backlog(board: str, node: NodeSettings, own_image: bool) -> int:
     if board not in _MEMORY:
-        room = _ESP8266_BACKLOG_BYTES[node.lab] - _HYBRID_BYTES * (
-            node.curve is Curve.X25519_MLKEM768
-        )
+        is_hybrid = node.curve is Curve.X25519_MLKEM768
+        room = _ESP8266_HYBRID_BACKLOG_BYTES if is_hybrid else _ESP8266_BACKLOG_BYTES[node.lab]
     elif own_image:
         room = _MEMORY[board].free_bytes - _NETWORK_BYTES - 2 * STARVED_BYTES
     else:  # a second doubling would take all that Wi-Fi has left
