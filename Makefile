@@ -32,8 +32,8 @@ test-slow: setup ## run the tests that are too long for that
 test test-slow:
 	@$(build) $(TEST_TOOLS)
 	@$(BIN)/python -m compileall -q host firmware
-	$(BIN)/pytest -q -n $(TEST_WORKERS) --dist worksteal $(completeness) \
-		-m "$(if $(filter test,$@),not )slow"
+	$(BIN)/pytest -q -n $(TEST_WORKERS) --dist worksteal \
+		-m "$(if $(filter test,$@),not )slow" $(completeness)
 
 test-tools: $(TEST_TOOLS)
 

@@ -140,8 +140,12 @@ def _wake(trial: "Settings", board: "Board", cell: bytes, slept: bytes) -> "tupl
     woke_ms = board.now_ms()
     left_ms = int.from_bytes(slept[:4] or cell[-4:], "big")
     trial["backlog"] = min(trial["backlog"], _SLEEPING_READINGS)
+    trial.pop("ways", None)  # a plain ACK cannot tell it that this way works
     node = Sleeper(trial, board, "", slept[4:])
     if not left_ms:  # the last reading has had its sleep too
+        node.sampler.finished = True
+        if node.summary()["held"]:
+            node.run()
         return trial_records.DONE, node.summary()["taken"]
     node.run()
     summary = node.summary()

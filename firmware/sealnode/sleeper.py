@@ -31,6 +31,7 @@ class _Overdue(Exception):
 class Sleeper(Node):
     _longest_backoff_ms = 250  # Wi-Fi is joining at each wake, and every moment awake costs
     _hello_us: "int | None" = None
+    _shortcut_ms = 0  # how long a fixed address or a remembered access point has to bring an answer
 
     def __init__(
         self,
@@ -117,8 +118,13 @@ class Sleeper(Node):
             except OSError:  # of the counters' file, which the loop meets again and tells of
                 pass
             self._hello_us = board.ticks_us() - sender._began_us
-        if self._chip:
-            self._drain(self._woke_ms + limit_ms // 3)
+        if self._chip and self._chip.has_shortcut():
+            self._shortcut_ms = limit_ms // 3
+            try:
+                self._drain(self._woke_ms + self._shortcut_ms)
+            except _Overdue:
+                self._link.close()
+            self._shortcut_ms = 0
             if sender._handshake and self._chip.join_in_full():  # nothing has answered
                 self._link.close()
         self._drain(self._woke_ms + limit_ms)
@@ -141,5 +147,8 @@ class Sleeper(Node):
     def _tick(self) -> None:
         """Every wait on the network comes through here, at least four times a second."""
         self._board.service()
-        if self._board.now_ms() - self._woke_ms >= self._settings["awake_limit_ms"]:
+        limit_ms = (self._sender._handshake and self._shortcut_ms) or self._settings[
+            "awake_limit_ms"
+        ]
+        if self._board.now_ms() - self._woke_ms >= limit_ms:
             raise _Overdue

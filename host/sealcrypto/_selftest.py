@@ -3,9 +3,10 @@
 The loadable package runs this file too, so it keeps to what MicroPython has.
 """
 
+import sys
+
 from . import (
     AESGCM,
-    MLKEM768,
     ChaCha20Poly1305,
     aes_ctr,
     chacha20,
@@ -44,18 +45,21 @@ def _outputs() -> list[tuple[str, bytes]]:
     data = _PATTERN
     key, iv, scalar = data[:32], data[:16], data[:66]
     x25519_point, p521_point = x25519_public(key), p521_public(scalar)
-    kem = MLKEM768(data[:64])
-    kem_public = kem.public_key()
     aes = [aes_ctr(key[:n], iv, data) + _round_trip(AESGCM(key[:n])) for n in (16, 24, 32)]
-    return [
+    outputs = [
         ("sha256", data),
         ("hkdf", hmac_sha256(data, data) + hkdf_sha256(iv, key, data, 80)),
         ("chacha20", chacha20(key, iv, data) + _round_trip(ChaCha20Poly1305(key))),
         ("aes", b"".join(aes)),
         ("x25519", x25519_point + x25519(key, x25519_point)),
         ("p521", p521_point + p521(scalar, p521_point)),
-        ("mlkem768", kem.decapsulate(kem_public[:1088]) + kem_public[32:]),
     ]
+    if "sealcrypto._mlkem" in sys.modules:  # an ESP32 has no room to load every part
+        from . import MLKEM768
+
+        public = (kem := MLKEM768(data[:64])).public_key()
+        outputs.append(("mlkem768", kem.decapsulate(public[:1088]) + public[32:]))
+    return outputs
 
 
 def _round_trip(cipher: AESGCM | ChaCha20Poly1305) -> bytes:

@@ -186,10 +186,7 @@ class Interface:
         advance(2000)
         return [(b"home", b"far-ap", 1, -80, 3, 0), (b"home", b"nearap", 6, -50, 3, 0)]
 
-    def config(self, name=None, pm=None, channel=None):
-        if channel:
-            self.channel = channel
-            return None
+    def config(self, name=None, pm=None):
         if name:
             return self.credentials[0] if name == "ssid" else World.power_mode
         World.flash_writes += ESP8266

@@ -44,13 +44,13 @@ def wake():
     return board
 show(fault(wake().deep_sleep, 60_000))
 board = wake()
-show(station.channel, board.join_in_full(), fault(board.deep_sleep, 60_000))
+show(board.join_in_full(), fault(board.deep_sleep, 60_000))
 station.router = lambda began: ((0, NO_AP_FOUND if station.bssid else GOT_IP),)
 board = wake()
 show(board.join_in_full())
 run(board, 1000)
 show(station.isconnected(), station.bssid)
-""") == [None, 58_000, "nearap", 6, False, 60_000, "nearap", True, True, None]
+""") == [None, 58_000, "nearap", False, 60_000, "nearap", True, True, None]
 
 
 @only_esp32

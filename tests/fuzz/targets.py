@@ -56,7 +56,7 @@ def _read_back(home, after):
     """What was stored must not trip any reader."""
     json.dumps(overview(home), allow_nan=False)
     with database.for_upkeep(home.store_file) as db:
-        list(rows._between(db, rows.Selection(), after, 2**62))
+        list(rows.between(db, rows.Selection(), after, 2**62))
         summaries.catch_up(db)
         json.dumps(history.history(db, "attic", "day", wall_clock_us()), allow_nan=False)
 

@@ -74,13 +74,26 @@ def test_three_sendings_may_fail_before_a_reading_is_lost(frugal):
 
 
 def test_a_pin_wakes_it_to_send_at_once_and_the_short_sleep_is_not_counted(frugal):
-    frugal.start_radio = frugal.join_in_full = frugal.woke_by_pin = lambda: False
+    frugal.start_radio = frugal.has_shortcut = frugal.join_in_full = frugal.woke_by_pin = lambda: (
+        False
+    )
     frugal.plan_wake, frugal.ms_until = lambda ms, with_radio: b"when", lambda alarm: 45_000
     wake(frugal, 3)
     frugal.woke_by_pin = lambda: True
     assert wake(frugal, 1) == [0]
     times = [datetime.fromisoformat(row["time"]) for row in frugal.observer.rows()[1:]]
     assert [round((b - a).total_seconds(), 1) for a, b in pairwise(times)] == [60, 15]
+
+
+def test_a_fixed_address_that_brings_no_answer_is_given_up_in_time(chip):
+    def join_in_full():
+        chip.reachable, chip.gave_up_ms = True, chip.now
+        return True
+
+    chip.start_radio = chip.has_shortcut = lambda: True
+    chip.plan_wake, chip.join_in_full, chip.reachable = lambda *_: b"", join_in_full, False
+    start.run_boot(chip.settings, chip)
+    assert (chip.gave_up_ms // 500, len(chip.observer.rows())) == (10, 1)
 
 
 def test_the_key_pair_is_made_before_the_network_is_asked_for(chip, monkeypatch):

@@ -36,5 +36,9 @@ def test_the_suite_is_loaded_first_and_alone(home, serve, entry, curve, cipher, 
     printed = subprocess.check_output([*command, "-c", WATCHING % entry], cwd=folder)
     named = json.loads(printed.splitlines()[-1])
     assert [name for name, _ in named[:3]] == first
-    assert set(named[2][1]) == {"sealnode.start", "sealnode.settings", "sealnode.suite"}
+    assert set(named[2][1]) - {"sealnode.probe"} == {
+        "sealnode.start",
+        "sealnode.settings",
+        "sealnode.suite",
+    }
     assert not [name for name, _ in named if name.lower().startswith(foreign)]

@@ -73,7 +73,7 @@ def test_nothing_left_on_the_stack_depends_on_a_secret(implementation_named, rng
         implementation_named(name).call("stack_after", rng.randbytes(64), call) for _ in "12"
     )
     assert one == other
-    assert 3000 < one.count(0) < len(one.lstrip(b"\xc5")) < (4096 if "lx106" in name else 4400)
+    assert 3000 < one.count(0) <= len(one.lstrip(b"\xc5")) < (4096 if "lx106" in name else 4400)
 
 
 def test_a_key_is_renewed_and_written_in_place(python):

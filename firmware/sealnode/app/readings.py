@@ -60,7 +60,9 @@ class AppBacklog(Backlog):
     def restore(self, first: int, dropped: int, written: bytes, now_ms: int) -> None:
         held, width = written[8], self.width
         if written[:8] != self.digest:  # the app declared other values then, so these have no names
-            super().restore(first + held, dropped + held, b"", now_ms)
+            kept = 0 if "no_bme280" in self._app._settings else held
+            readings = written[len(written) - kept * _READING_BYTES :]
+            super().restore(first + held - kept, dropped + held - kept, readings, now_ms)
             return
         self._app._row[:] = written[9 : 9 + width]
         rows_at = 9 + width

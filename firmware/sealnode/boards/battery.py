@@ -12,7 +12,9 @@ from sealnode.boards.wifi import Wifi
 if False:
     from network import WLAN
 
-_ACCESS_POINT_FILE = "access_point"  # its address, its channel and its network's name
+_ACCESS_POINT_FILE = (
+    "access_point"  # its address, or zeros if none was found, and its network's name
+)
 _WITHOUT_RADIO = const(4)  # an option of the ESP8266's system_deep_sleep_set_option
 
 
@@ -39,7 +41,7 @@ class BatteryBoard(EspBoard):
         if self._remembers:
             try:
                 saved = self.load(_ACCESS_POINT_FILE)
-                self._access_point = saved[:7] if saved[7:] == ssid.encode() else b""
+                self._access_point = saved[:6] if saved[6:] == ssid.encode() else b""
             except OSError:
                 pass
         self._wifi, self._has_radio = Wifi(ssid, self._join, self._port.credentials_held), True
@@ -49,16 +51,18 @@ class BatteryBoard(EspBoard):
         self.service()
 
     def _join(self, station: "WLAN") -> None:
-        if not self._access_point:
+        if any(self._access_point):  # the port's `connect` clears any channel that it was given
+            station.connect(*self._port._credentials, bssid=self._access_point)
+        else:
             self._port.join(station)
-            return
-        station.config(channel=self._access_point[6])
-        station.connect(*self._port._credentials, bssid=self._access_point[:6])
+
+    def has_shortcut(self) -> bool:
+        return bool(self._address) or any(self._access_point)
 
     def join_in_full(self) -> bool:
         """Gives up a fixed address, and an access point that is silent. False for neither."""
         station = self._wifi.station
-        is_gone = bool(self._access_point) and not station.isconnected()
+        is_gone = any(self._access_point) and not station.isconnected()
         if not (self._address or is_gone):
             return False
         if is_gone:
@@ -91,7 +95,7 @@ class BatteryBoard(EspBoard):
         return ((time.time_ns() // 1_000_000 + ms) & 0xFFFFFFFF).to_bytes(4, "big")
 
     def _arm_pin(self) -> None:
-        """It wakes at the level that it does not have now."""
+        """For the level that it does not have now, so a change during this wake brings another."""
         if "wake_pin" in self._options:
             import esp32
 
@@ -103,7 +107,6 @@ class BatteryBoard(EspBoard):
             began_ms = self.now_ms()
             self._remember()
             ms -= self.now_ms() - began_ms
-        self._arm_pin()
         if sys.platform != "esp8266" or self._wakes_with_radio:
             super().deep_sleep(ms)
         import esp
@@ -117,9 +120,8 @@ class BatteryBoard(EspBoard):
         """The port names no access point but in a scan, which takes seconds, once."""
         station, ssid = self._wifi.station, self._settings["wifi_ssid"].encode()
         try:
-            scanned = station.scan() if station.isconnected() else ()
-            if heard := [(each[3], each[1], each[2]) for each in scanned if each[0] == ssid]:
-                _, address, channel = max(heard)
-                self.save(_ACCESS_POINT_FILE, address + bytes((channel,)) + ssid)
+            if station.isconnected():  # a hidden network is in no scan
+                heard = [(each[3], each[1]) for each in station.scan() if each[0] == ssid]
+                self.save(_ACCESS_POINT_FILE, (max(heard)[1] if heard else bytes(6)) + ssid)
         except (OSError, RuntimeError):  # the next wake tries again
             pass

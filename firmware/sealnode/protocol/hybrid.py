@@ -73,7 +73,9 @@ class HybridHandshake(Handshake):
             raise Rejected("bad_point")
         first = super().write_second(private[:_POINT_BYTES], ciphertext)
         self._chain, cipher = self._mix_key(self._chain, secret)
-        return first + self._seal(cipher, b"", payload)
+        sealed = cipher.seal(0, self.hash, payload)
+        self.hash = sha256(self.hash + sealed)
+        return first + sealed
 
     def read_second(self, message: "Any") -> bytes:
         """It writes over a message that can be written to."""
@@ -96,11 +98,11 @@ class HybridHandshake(Handshake):
             chain, cipher = self._mix_key(
                 chain, self._timed(self._kem.decapsulate, sealed[:length])
             )
-            payload = self._open(cipher, b"", message[_CIPHERTEXT_END:])
+            payload = cipher.open(0, self.hash, message[_CIPHERTEXT_END:])
         except (Rejected, sealcrypto.InvalidTag) as error:
             self.hash, self.key_us = before
             raise error if isinstance(error, Rejected) else Rejected("bad_tag")
-        self._chain = chain
+        self._chain, self.hash = chain, sha256(self.hash + message[_CIPHERTEXT_END:])
         if wipe := getattr(self._kem, "__del__", None):  # which CPython's lacks
             wipe()
             _wiped_keys.append(self._kem)

@@ -16,7 +16,7 @@ from .output import console
 MISSING = "-"
 _RUNTIMES = {
     "emulated": "on an emulated board",
-    "modelled": "on an emulated board with modelled times",
+    "modelled": "with modelled times on an emulated board",
     "host": "on a computer",
 }
 _SENSORS = {"simulated": "a simulated sensor", "replay": "replayed readings"}

@@ -12,6 +12,8 @@ _BOOTS = "boot_id IN (SELECT id FROM boot_log)"
 _ROWS = {
     "experiments": "name = :name",
     "cells": "experiment_id IN (SELECT id FROM experiments)",
+    "commits": "id IN (SELECT id FROM experiments)",
+    "cell_power": "id IN (SELECT id FROM cells)",
     "trials": "cell_id IN (SELECT id FROM cells)",
     "boot_log": "trial_id IN (SELECT id FROM trials)",
     "message_log": _BOOTS,
@@ -27,14 +29,19 @@ UPDATE setups SET about = json_remove(about, '$.server');
 UPDATE message_log SET declared = NULL WHERE declared IS NOT NULL;
 UPDATE batch_log SET declared = NULL WHERE declared IS NOT NULL;
 """
-MESSAGES = f"""
+_MESSAGES = f"""
 SELECT t.node, t.block, t.id AS trial, t.state AS trial_state, c.id AS cell,
     {", ".join(f"c.{name} AS planned_{name}" for name in Cell._fields)},
     m.received_at < t.started_at + t.warmup_ms * 1000 AS warm_up,
     json_extract(b.about, '$.runtime') AS runtime, json_extract(b.about, '$.sensor') AS sensor, m.*
 FROM messages m CROSS JOIN boot_log b ON b.id = m.boot_id CROSS JOIN trials t ON t.id = b.trial_id
-CROSS JOIN cells c ON c.id = t.cell_id
+CROSS JOIN whole_cells c ON c.id = t.cell_id
 """
+
+
+def messages(db: sqlite3.Connection) -> sqlite3.Cursor:
+    """Each with its trial and its cell."""
+    return db.execute(_MESSAGES)
 
 
 def extract(source: Path, name: str, target: Path) -> None:

@@ -25,7 +25,7 @@ _DELAYS = (
 _COLUMNS = {name: f"m.{name}" for name in _COUNTS} | {name: f"m.{name}_us" for name in _DELAYS}
 _COLUMNS["round_trip"] = "m.round_us - m.hold_us"
 _SELECTED = ", ".join(_COLUMNS.values())
-_TRIALS = "trials t JOIN cells c ON c.id = t.cell_id AND c.experiment_id = :experiment"
+_TRIALS = "trials t JOIN whole_cells c ON c.id = t.cell_id AND c.experiment_id = :experiment"
 _SUITE = "profile, transport, agreement, curve, cipher"
 # Outside an experiment, a boot counts under its last setup. What a node's newest boot still holds
 # may yet arrive. A classic node does not say how many readings it took.
@@ -57,7 +57,7 @@ def _experiment(db: sqlite3.Connection, experiment_id: int) -> Source:
 
     name, seed, version, started_at, plan, commit = rows(
         "SELECT name, seed, version, started_at, plan, source_commit FROM experiments"
-        " WHERE id = :experiment"
+        " LEFT JOIN commits USING (id) WHERE id = :experiment"
     ).fetchone()
     states = dict(rows(f"SELECT state, count(*) FROM {_TRIALS} GROUP BY state"))
     experiment = Experiment(name, seed, version, started_at, json.loads(plan), states, commit)

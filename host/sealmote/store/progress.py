@@ -10,7 +10,8 @@ _TRIALS = f"""
 SELECT node, block, cell_id, state, cause, duration_ms, started_at, ended_at, taken,
     (SELECT sum(stored) FROM boots WHERE trial_id = t.id) AS stored,
     {", ".join(Cell._fields)}
-FROM trials t JOIN cells c ON c.id = cell_id WHERE experiment_id = ? ORDER BY node, block, t.id
+FROM trials t JOIN whole_cells c ON c.id = cell_id
+WHERE experiment_id = ? ORDER BY node, block, t.id
 """
 _UNFINISHED = """
 SELECT e.name FROM trials t JOIN cells c ON c.id = cell_id

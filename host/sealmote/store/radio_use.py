@@ -16,7 +16,7 @@ FROM (
 ) WINDOW by_id AS (ORDER BY id) ORDER BY id
 """
 _RUNNING = """
-SELECT t.id, wifi_power_saving, deep_sleep FROM trials t JOIN cells c ON c.id = cell_id
+SELECT t.id, wifi_power_saving, deep_sleep FROM trials t JOIN whole_cells c ON c.id = cell_id
 WHERE node = ? AND state IN ('waiting', 'running') AND state = 'running' ORDER BY t.id DESC
 """
 
@@ -43,4 +43,5 @@ def since(db: sqlite3.Connection, node: str, message: int) -> list[RadioUse]:
 
 
 def resting(db: sqlite3.Connection, node: str) -> Resting:
-    return Resting(*db.execute(_RUNNING, (node,)).fetchone() or ())
+    trial, saving, sleeps = db.execute(_RUNNING, (node,)).fetchone() or Resting()
+    return Resting(trial, saving, bool(sleeps))

@@ -43,7 +43,7 @@ _OF_EXPERIMENT = "cell_id IN (SELECT id FROM cells WHERE experiment_id = :experi
 # The test for both states lets SQLite use the index of open trials.
 _OPEN = f"""
 SELECT t.id, node, block, cell_id, duration_ms, offered_boot, {", ".join(Cell._fields)}
-FROM trials t JOIN cells c ON c.id = cell_id
+FROM trials t JOIN whole_cells c ON c.id = cell_id
 WHERE state IN ('waiting', 'running') AND state = :state AND experiment_id = :experiment
 """
 
@@ -65,10 +65,13 @@ class Trials:
     ) -> int:
         """`header` is name, plan, seed, version and start. `order` gives node, block and cell."""
         db = self._db
-        columns = "name", "plan", "seed", "version", "started_at", "source_commit"
-        experiment = db.execute("INSERT " + into("experiments", *columns), (*header, commit))
-        query = "INSERT " + into("cells", "experiment_id", *Cell._fields)
-        ids = [db.execute(query, (experiment.lastrowid, *cell)).lastrowid for cell in cells]
+        columns = "name", "plan", "seed", "version", "started_at"
+        experiment = db.execute("INSERT " + into("experiments", *columns), header)
+        db.execute("INSERT INTO commits VALUES (?, ?)", (experiment.lastrowid, commit))
+        query = "INSERT " + into("cells", "experiment_id", *Cell._fields[:-2])
+        ids = [db.execute(query, (experiment.lastrowid, *cell[:-2])).lastrowid for cell in cells]
+        powers = [(cell_id, *cell[-2:]) for cell_id, cell in zip(ids, cells, strict=True)]
+        db.executemany("INSERT INTO cell_power VALUES (?, ?, ?)", powers)
         db.executemany(
             "INSERT INTO trials (node, block, cell_id, warmup_ms, duration_ms) VALUES (?,?,?,?,?)",
             [(node, block, ids[index], *times_ms) for node, block, index in order],

@@ -32,7 +32,8 @@ class InvalidTag(Exception):
 
 def __getattr__(name: str) -> object:
     if name == "__all__":
-        return list(_PART_WITH) + ["BACKEND", "InvalidTag"]  # noqa: RUF005
+        # With ML-KEM too, an ESP32 would have no room for them all.
+        return [n for n in _PART_WITH if _PART_WITH[n] != "_mlkem"] + ["BACKEND", "InvalidTag"]
     if name not in _PART_WITH:
         raise AttributeError(name)
     if name == "selftest":

@@ -81,6 +81,18 @@ def copy(
         new.executemany("INSERT " + database.into(table, "recording_id", *columns), rows)
 
 
+def bins(db: sqlite3.Connection) -> sqlite3.Cursor:
+    columns = f"node, source, meter, {PARTS['bins']}"
+    return db.execute(
+        f"SELECT {columns} FROM recordings JOIN bins ON recording_id = id ORDER BY id, 4"
+    )
+
+
+def make_one_file(db: sqlite3.Connection) -> None:
+    """For a copy that is handed on: its readers then leave no log beside it."""
+    db.execute("PRAGMA journal_mode = DELETE")
+
+
 def sole_recorder(path: Path, node: str | None) -> AbstractContextManager[object]:
     """Two at once would count a node's energy twice."""
     whose = f"{node}'s power" if node else "power with no --node"

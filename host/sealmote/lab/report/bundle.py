@@ -23,8 +23,6 @@ _SETTINGS = """# An experiment's bundle, made by Sealmote. bundle.json says what
 # For its figures: sealmote report --home THIS_FOLDER
 format = 1
 """
-_BINS = f"""SELECT node, source, meter, {store.PARTS["bins"]}
-FROM recordings JOIN bins ON recording_id = id ORDER BY id, started_at"""
 
 
 def make_bundle(home: Home, name: str | None, folder: Path) -> dict[str, Any]:
@@ -42,7 +40,7 @@ def make_bundle(home: Home, name: str | None, folder: Path) -> dict[str, Any]:
         made.settings_file.write_text(_SETTINGS)
         extract.extract(home.store_file, experiment.name, made.store_file)
         with database.reading(made.store_file) as db:
-            messages = _write_csv(db.execute(extract.MESSAGES), made.folder / "messages.csv")
+            messages = _write_csv(extract.messages(db), made.folder / "messages.csv")
             shown = measurements.load(db, experiment.name)
         bins = _copy_power(home, made, source, source.span)
         (made.folder / "plan.toml").write_text(tomlkit.dumps(_without_none(experiment.plan)))
@@ -69,8 +67,8 @@ def _copy_power(home: Home, made: Home, source: Source, span: Span) -> int:
             for node, recorded in choose(energy.recordings(old), source)[0].items():
                 for each in recorded:
                     store.copy(old, each.id, node, span, new)
-        count = _write_csv(new.execute(_BINS), made.folder / "power.csv")
-        new.execute("PRAGMA journal_mode = DELETE")  # so that it is one file
+        count = _write_csv(store.bins(new), made.folder / "power.csv")
+        store.make_one_file(new)
     made.power_file.chmod(0o644)
     return count
 

@@ -20,7 +20,7 @@ from .document import Figure
 INK, _QUIET, _CAVEAT = "#1c2430", "#566170", "#8a5200"
 NARROW, WIDE, MARGIN, LINE = 320, 760, 4, 12
 LETTER = 5.0  # a generous mean width at the usual size of text
-COLUMN = 252  # 3.5 inches, as in IEEE's journals; Elsevier's 90 mm is 1% more
+COLUMN = 251  # just within the 21 picas of IEEE's journals; Elsevier's 90 mm is 2% more
 _TEXT_SIZE = 9.5
 _STYLE = Path(__file__).with_name("plots.mplstyle")
 

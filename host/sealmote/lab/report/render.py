@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,9 @@ def _html(page: Page, template: str, context: dict[str, Any]) -> str:
         finalize=lambda value: formats.printable(value) if type(value) is str else value,
     )
     environment.filters["base64"] = lambda svg: base64.b64encode(svg.encode()).decode()
-    environment.filters["unbroken"] = formats.unbroken
+    environment.filters["unbroken"] = lambda text: re.sub(
+        r"(?<=[A-Z])-", "\u2011", formats.unbroken(text)
+    )
     return environment.get_template(template).render(context, page=page)
 
 

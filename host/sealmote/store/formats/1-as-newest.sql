@@ -60,6 +60,6 @@ SELECT node AS name, max(id) AS boot_id, sum(stored) AS stored, sum(taken) AS ta
     max(last_message) AS last_message, NULL AS layout_id, NULL AS interval_ms, NULL AS faults
 FROM boot_log GROUP BY node;
 
-CREATE TEMP VIEW cells AS SELECT *, NULL AS wifi_power_saving, 0 AS deep_sleep FROM main.cells;
+CREATE TEMP VIEW whole_cells AS SELECT *, NULL AS wifi_power_saving, 0 AS deep_sleep FROM cells;
 
-CREATE TEMP VIEW experiments AS SELECT *, NULL AS source_commit FROM main.experiments;
+CREATE TEMP TABLE commits (id, source_commit);

@@ -4,6 +4,6 @@ CREATE TEMP TABLE installs (node, mark, key_id, called, trial_mark, update_id, r
 
 CREATE TEMP TABLE renames (id, old, new);
 
-CREATE TEMP VIEW cells AS SELECT *, NULL AS wifi_power_saving, 0 AS deep_sleep FROM main.cells;
+CREATE TEMP VIEW whole_cells AS SELECT *, NULL AS wifi_power_saving, 0 AS deep_sleep FROM cells;
 
-CREATE TEMP VIEW experiments AS SELECT *, NULL AS source_commit FROM main.experiments;
+CREATE TEMP TABLE commits (id, source_commit);

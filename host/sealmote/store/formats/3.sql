@@ -15,6 +15,12 @@ CREATE TABLE installs (
 -- For the outputs that keep a copy of the readings under their nodes' names.
 CREATE TABLE renames (id INTEGER PRIMARY KEY, old TEXT NOT NULL, new TEXT NOT NULL);
 
-ALTER TABLE cells ADD COLUMN wifi_power_saving INTEGER;  -- NULL leaves the node's as it is
-ALTER TABLE cells ADD COLUMN deep_sleep INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE experiments ADD COLUMN source_commit TEXT;  -- NULL unless it was run from a checkout
+-- These two stand apart, so that `cells` and `experiments` keep the columns that scripts expect.
+CREATE TABLE cell_power (
+    id INTEGER PRIMARY KEY REFERENCES cells,
+    wifi_power_saving INTEGER,  -- NULL leaves the node's as it is
+    deep_sleep INTEGER NOT NULL
+);
+CREATE TABLE commits (id INTEGER PRIMARY KEY REFERENCES experiments, source_commit TEXT);
+
+CREATE VIEW whole_cells AS SELECT * FROM cells LEFT JOIN cell_power USING (id);

@@ -113,7 +113,9 @@ def test_a_bad_time_answer_leaves_the_clock_unset(home, their_server, time_serve
 def test_every_runtime_and_transport_reaches_our_store(home, stack):
     choices = list(itertools.product(Runtime, ["mqtt", "http"], ["static", "ephemeral"]))
     names = ["sensor", *("-".join(each) for each in choices[1:])]
-    for name, (_, transport, agreement), suite in zip(names, choices, SUITES * 2, strict=False):
+    for name, (_, transport, agreement), suite in zip(
+        names, choices, itertools.cycle(SUITES), strict=False
+    ):
         keys = {"transport": transport, "agreement": agreement}
         home.add_node(name, CLASSIC | keys | {"curve": suite[0], "cipher": suite[1]})
     serve = stack.enter_context(Serve(home))

@@ -227,7 +227,7 @@ def test_durations(us, shown):
 
 def test_each_figure_is_a_column_wide_in_print_with_its_caveat_beside_it(written):
     for figure in written.glob("*.svg"):
-        assert b"/MediaBox [ 0 0 252 " in figure.with_suffix(".pdf").read_bytes(), figure.name
+        assert b"/MediaBox [ 0 0 251 " in figure.with_suffix(".pdf").read_bytes(), figure.name
         assert figure.with_suffix(".caption.tex").read_text("utf-8").strip()
     heading = plots.Heading("x", "Title", "A caveat.")
     for for_print, texts in (True, []), (False, ["Title", "A caveat."]):
