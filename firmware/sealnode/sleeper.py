@@ -31,6 +31,7 @@ class _Overdue(Exception):
 class Sleeper(Node):
     _longest_backoff_ms = 250  # Wi-Fi is joining at each wake, and every moment awake costs
     _hello_us: "int | None" = None
+    _has_greeted = False
     _shortcut_ms = 0  # how long a fixed address or a remembered access point has to bring an answer
 
     def __init__(
@@ -108,11 +109,19 @@ class Sleeper(Node):
         """One has just gone. The wait for Wi-Fi since it was made is no part of the handshake."""
         if self._hello_us is not None:
             self._sender._began_us, self._hello_us = self._board.ticks_us() - self._hello_us, None
+        self._has_greeted = True
         super()._count_hello()
+
+    @property
+    def _is_answered(self) -> bool:
+        """Whether a WELCOME has come, to the last HELLO of this wake."""
+        return self._has_greeted and not self._sender._handshake
 
     def _deliver(self) -> None:
         board, sender, limit_ms = self._board, self._sender, self._settings["awake_limit_ms"]
-        if sender.wait_ms(board.now_ms()) is not None:
+        # So soon after a wake the clock always says the same. Only an earlier exchange's times set
+        # this key apart from one that the board made before it was restored from a backup.
+        if sender.exchange_times and sender.wait_ms(board.now_ms()) is not None:
             try:
                 sender._create_hello(board.now_ms())  # while Wi-Fi joins
             except OSError:  # of the counters' file, which the loop meets again and tells of
@@ -125,7 +134,7 @@ class Sleeper(Node):
             except _Overdue:
                 self._link.close()
             self._shortcut_ms = 0
-            if sender._handshake and self._chip.join_in_full():  # nothing has answered
+            if not self._is_answered and self._chip.join_in_full():
                 self._link.close()
         self._drain(self._woke_ms + limit_ms)
 
@@ -147,8 +156,8 @@ class Sleeper(Node):
     def _tick(self) -> None:
         """Every wait on the network comes through here, at least four times a second."""
         self._board.service()
-        limit_ms = (self._sender._handshake and self._shortcut_ms) or self._settings[
-            "awake_limit_ms"
-        ]
+        limit_ms = self._settings["awake_limit_ms"]
+        if self._shortcut_ms and not self._is_answered:
+            limit_ms = self._shortcut_ms
         if self._board.now_ms() - self._woke_ms >= limit_ms:
             raise _Overdue

@@ -96,12 +96,17 @@ def test_a_fixed_address_that_brings_no_answer_is_given_up_in_time(chip):
     assert (chip.gave_up_ms // 500, len(chip.observer.rows())) == (10, 1)
 
 
-def test_the_key_pair_is_made_before_the_network_is_asked_for(chip, monkeypatch):
+@pytest.mark.parametrize(("earlier_wakes", "first"), [(0, ["open", "key"]), (1, ["key", "open"])])
+def test_the_key_pair_is_made_before_the_network_is_up_only_after_an_exchange(
+    chip, monkeypatch, earlier_wakes, first
+):
+    """Before one, nothing but the wait for the network tells a restored board from its past."""
+    wake(chip, earlier_wakes)
     order, make = [], sealcrypto.x25519_public
     monkeypatch.setattr(sealcrypto, "x25519_public", lambda key: order.append("key") or make(key))
     chip.open = lambda: order.append("open")
     start.run_boot(chip.settings, chip)
-    assert order[:2] == ["key", "open"]
+    assert order[:2] == first
 
 
 @pytest.mark.parametrize(

@@ -171,8 +171,8 @@ class Sender:
                 handshake = Handshake(suite, settings["key"], prologue, board.ticks_us)
             # An ESP's random source is weak while its radio is off. The secret seed and a header
             # that never repeats keep this key fresh even if the source gives a constant. On a
-            # restored board the header does repeat, so the payload and the microsecond go in too.
-            noise = board.random(32) + pack(">I", self._began_us)
+            # restored board the header does repeat, so the payload and the microseconds go in too.
+            noise = board.random(32) + pack(">I", self._began_us) + self.exchange_times
             length = handshake.private_bytes
             private = hkdf_sha256(settings["seed"], noise, header + payload, length)
         else:

@@ -37,9 +37,12 @@ def __getattr__(name: str) -> object:
     if name not in _PART_WITH:
         raise AttributeError(name)
     if name == "selftest":
-        # It uses every part. The largest need the heap in one piece, or they make it double.
-        __getattr__("p521")
-        __getattr__("x25519")
+        import gc
+
+        # The largest parts first: each needs the heap in one piece, or makes it double.
+        for needed in ("p521", "x25519", "aes_ctr", "chacha20", "sha256"):
+            gc.collect()
+            __getattr__(needed)
     part = __import__(__name__ + "." + _PART_WITH[name], None, None, (name,))
     globals()[name] = found = getattr(part, name)
     return found
