@@ -128,7 +128,8 @@ def test_every_runtime_and_transport_reaches_our_store(home, stack):
         assert all(int(row[key]) >= 0 for key in ("encrypt_us", "transport_us", "decrypt_us"))
         assert int(row["envelope_bytes"]) > 0
         runtime = choices[names.index(row["node"])][0]
-        assert row["runtime"] == ("emulated" if runtime.is_emulated else "host")
+        emulated = "modelled" if runtime == "esp8266-timed" else "emulated"
+        assert row["runtime"] == (emulated if runtime.is_emulated else "host")
         assert row["sensor"] == "simulated"
         agreed = row["agreement"] == "ephemeral" or row["seq"] == "0"
         for key in ("node_key_us", "observer_key_us", "handshake_bytes"):
