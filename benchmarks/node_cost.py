@@ -37,7 +37,8 @@ JOBS = {
 }
 
 # The real node, on real sockets. Waits and the sensor's model are left out of the count, and the
-# clock moves only when told to, so that a busy host changes nothing.
+# clock moves only when told to, so that a busy host changes nothing. The model measures only at
+# first and then makes no garbage, so every collection is the node's own, and is counted.
 PROBE = """
 from emulator import pause_count, resume_count
 from sealnode import node, settings
@@ -46,9 +47,12 @@ from sealnode.simulation import chip, weather
 part, repeats = %r
 class Bus:
     def read(self, register, buffer):
-        pause_count(); model.read(register, buffer); resume()
+        pause_count()
+        for at in range(len(buffer)):
+            buffer[at] = model._registers[register - 0x80 + at]
+        resume()
     def write(self, register, value):
-        pause_count(); model.write(register, value); resume()
+        pause_count(); repeat < 0 and model.write(register, value); resume()
 class Board(MicroPythonBoard):
     def now_ms(self):
         real_now_ms(self)

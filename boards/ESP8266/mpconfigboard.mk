@@ -2,7 +2,7 @@
 USER_C_MODULES := $(abspath $(BOARD_DIR)/../../modules)
 FROZEN_MANIFEST := $(abspath $(BOARD_DIR)/manifest.py)
 CFLAGS += -DMP_CONFIGFILE='"tuned_port.h"'
-%/py/map.o: private CFLAGS += -include map_remainder.h
+include $(BOARD_DIR)/interpreter.mk
 
 # Up to 1.28 the port does not name the chip to esptool, and esptool 5 does not guess it.
 export ESPTOOL_CHIP := esp8266

@@ -10,7 +10,7 @@ MPY_CROSS_FLAGS := -march=xtensa
 # Code generation is that of ports/esp8266/Makefile, for the generic board.
 CFLAGS += -I$(TOP)/ports/esp8266/boards/ESP8266_GENERIC -DMICROPY_ESP8266_2M -D__ets__ \
 	-DICACHE_FLASH -Os -fno-inline-functions -mlongcalls -mforce-l32
-%/py/map.o: private CFLAGS += -include ../ESP8266/map_remainder.h
+include ../ESP8266/interpreter.mk
 # Sorting puts nlr_push within a short jump of nlr_push_tail.
 LDFLAGS += -Wl,--sort-section=name
 LIBS := -lgcc

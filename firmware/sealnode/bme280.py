@@ -50,7 +50,7 @@ class Calibration:
     """One chip's trimming, which turns its ADC codes into physical values.
 
     `t_fine` is the datasheet's name for the temperature in 1/5120 degC. With a real chip's trimming
-    and within its range, only pressure needs integers beyond MicroPython's 31-bit small ones.
+    and within its range, nothing needs integers beyond MicroPython's 31-bit small ones.
     """
 
     def __init__(
@@ -79,31 +79,42 @@ class Calibration:
         """The temperature in 1/5120 degC. It takes the same arguments as the other channels."""
         t1, t2, t3 = self._t
         rise = (code >> 4) - t1
-        return (((code >> 3) - 2 * t1) * t2 >> 11) + ((rise * rise >> 12) * t3 >> 14)
+        return (((code >> 3) - t1 - t1) * t2 >> 11) + ((rise * rise >> 12) * t3 >> 14)
 
     def milli_percent(self, code: int, t_fine: int) -> int:
         """In 0.001 %RH, not yet limited to 0..100 %."""
         h1, h2, h3, h4, h5, h6 = self._h
         excess = t_fine - 76800  # above 15 degC
         # The datasheet's integer form drops this term's lowest bit, and half the resolution.
-        signal = code - 64 * h4 - ((h5 * excess + 8192) >> 14)
+        signal = code - (h4 << 6) - ((h5 * excess + 8192) >> 14)
         drift = (excess * h6 >> 10) * ((excess * h3 >> 11) + 32768) >> 10
         linear = signal * (((drift + 2097152) * h2 + 8192) >> 14) >> 13  # 1/1024 %RH
         coarse = linear >> 3
         return ((linear - ((coarse * coarse >> 7) * h1 >> 16)) * 125 + 64) >> 7
 
     def deci_pascals(self, code: int, t_fine: int) -> int:
-        """In 0.1 Pa, or 0 if the trimming makes no sense. Bosch's 32-bit form is 4 Pa worse."""
+        """In 0.1 Pa, or 0 if the trimming makes no sense.
+
+        Bosch's 64-bit form is slow in big integers, and its 32-bit form is 4 Pa worse. So here a
+        wide factor is multiplied in two parts, and the division is done two digits at a time.
+        """
         p1, p2, p3, p4, p5, p6, p7, p8, p9 = self._p
         excess = t_fine - 128000  # above 25 degC
-        scale = ((excess * (excess * p3 + (p2 << 20)) >> 8) + (1 << 47)) * p1 >> 33
+        high, low = excess >> 6, excess & 63
+        slope = (p2 << 4) + ((excess >> 1) * p3 + 16384 >> 15)
+        drift = high * slope + (low * slope >> 6)  # of the scale, in parts of 2^33
+        scale = (p1 << 8) + ((drift >> 16) * p1 + ((drift >> 4 & 4095) * p1 >> 12) + 256 >> 9)
         if scale <= 0:
             return 0
-        offset = excess * (excess * p6 + (p5 << 17))
-        linear = (((1048576 - code - 16 * p4) << 31) - offset) * 3125 // scale  # 1/65536 Pa
-        coarse = linear >> 13
-        total = (linear + (coarse * coarse * p9 >> 25) + (linear * p8 >> 19) >> 8) + 16 * p7
-        return (total * 5 + 64) >> 7
+        slope = (p5 << 8) + (excess * p6 >> 9)
+        rest = (1048576 - code - (p4 << 4) << 8) - (high * slope + (low * slope >> 6) >> 8)
+        linear = rest // scale  # ends as a million times this ratio, which is in 1/160 Pa
+        for _ in range(3):
+            rest = rest % scale * 100
+            linear = linear * 100 + rest // scale
+        high, low = linear >> 10, linear & 1023
+        slope = (p8 << 2) + (high * p9 + 1280) // 2560
+        return linear + (high * slope + (low * slope >> 10) >> 11) + 10 * p7 + 12 >> 4  # rounded
 
 
 def _known(chip_id: int) -> bool:

@@ -5,30 +5,35 @@ import struct
 
 import pytest
 
-from .curve_generator import kernels, program, wide_kernels
+from .curve_generator import kernels, wide_kernels
 from .implementations import WIDE_CURVE_BUILDS
 
 
 class Layout:
     """How a build holds its elements."""
 
-    def __init__(self, source, limb_bits, limb_format):
-        self.limb_bits, self.limb_format = limb_bits, limb_format
+    def __init__(self, source, limb_format):
+        self.limb_format = limb_format
         self.kernels = {kernel.name.removeprefix("sc_"): kernel for kernel in source.all_kernels()}
         self.fields = {
             "f25519": (kernels.P25519, 32, source.TIGHT_25519, source.LOOSE_25519),
             "f521": (kernels.P521, 68, source.TIGHT_521, source.TIGHT_521),
+        }
+        self.positions = {  # of the limbs, by their number
+            len(kernel.result): list(map(kernel.position, range(len(kernel.result))))
+            for kernel in self.kernels.values()
         }
 
     def pack(self, limbs):
         return struct.pack(f"<{len(limbs)}{self.limb_format}", *limbs)
 
     def value(self, limbs):
-        return sum(limb << self.limb_bits * i for i, limb in enumerate(limbs))
+        return sum(limb << at for limb, at in zip(limbs, self.positions[len(limbs)], strict=True))
 
     def limbs_of(self, number, count):
-        *lower, top = (number >> self.limb_bits * i for i in range(count))
-        return [limb % (1 << self.limb_bits) for limb in lower] + [top]
+        starts = self.positions[count]
+        lower = [number % (1 << end) >> start for start, end in itertools.pairwise(starts)]
+        return [*lower, number >> starts[-1]]
 
     def unpack_within(self, data, bounds):
         limbs = struct.unpack(f"<{len(bounds)}{self.limb_format}", data)
@@ -36,8 +41,8 @@ class Layout:
         return self.value(limbs)
 
 
-NARROW = Layout(kernels, program.LIMB_BITS, "h")
-WIDE = Layout(wide_kernels, wide_kernels.LIMB_BITS, "i")
+NARROW = Layout(kernels, "h")
+WIDE = Layout(wide_kernels, "i")
 
 
 @pytest.fixture

@@ -27,6 +27,23 @@ def late_sum(kernel, a):
     wide.total([square])
 
 
+def wide_rough_factor(kernel, a):
+    wide.rough_total([a * a], kernel.constant(0))
+
+
+def rough_overflow(kernel, a):
+    low, _ = a.split(27)
+    wide.rough_total([low * a for _ in range(5)], kernel.constant(0))
+
+
+def too_many_rough_terms(kernel, a):
+    wide.rough_total([a << 0 for _ in range(17)], kernel.constant(0))
+
+
+def negative_carry(kernel, a):
+    wide.rough_total([a << 0], kernel.constant(-1))
+
+
 @pytest.mark.parametrize(
     ("body", "complaint"),
     [
@@ -35,6 +52,10 @@ def late_sum(kernel, a):
         (wide_addition, "a 32-bit result spans"),
         (column_overflow, "a column spans"),
         (late_sum, "a sum follows a store"),
+        (wide_rough_factor, "a factor spans"),
+        (rough_overflow, "a column spans"),
+        (too_many_rough_terms, "a carry spans"),
+        (negative_carry, "a carry spans"),
     ],
 )
 def test_a_faulty_kernel_is_refused(body, complaint):

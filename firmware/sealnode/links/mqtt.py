@@ -55,6 +55,7 @@ class MqttLink:
         if self._longest > MAX_OTHER_BYTES:
             self._guard.room = memoryview(bytearray(len(self._up) + 2 + self._longest))
         self._is_hurried = settings.get("deep_sleep")
+        self._head, self._frame_bytes = b"", -1
         self._awaited = 0
         # None stands for just now. Asking the time is dear, so that waits until the link is idle.
         self._sent_ms: int | None = None
@@ -95,7 +96,10 @@ class MqttLink:
         return True
 
     def send(self, frame: "Buffer") -> None:
-        self._guard.send(_packet(_PUBLISH, self._up, len(frame)), frame)
+        length = len(frame)
+        if length != self._frame_bytes:  # most frames are as long as the last
+            self._head, self._frame_bytes = _packet(_PUBLISH, self._up, length), length
+        self._guard.send(self._head, frame)
         self._sent_ms = None
 
     def receive(self, wait_ms: int) -> "bytes | None":

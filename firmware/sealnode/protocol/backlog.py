@@ -62,22 +62,13 @@ class Backlog:
         """Writes the oldest `count` readings as they travel, and returns where they end."""
         first = self.first
         for seq in range(first, first + count):
-            seconds, ms, centi_celsius, humidity_steps, pressure_high, pressure_low = unpack_from(
-                _SLOT, self._slots, seq % self.capacity * _SLOT_BYTES
+            seconds, ms, values = unpack_from(
+                ">iH7s", self._slots, seq % self.capacity * _SLOT_BYTES
             )
             age_ms = now_ms - 1000 * seconds - ms
             if age_ms >> 16 > 0xFFFF:  # 49 days
                 age_ms = 0xFFFFFFFF
-            pack_into(
-                _READING,
-                out,
-                at,
-                age_ms,
-                centi_celsius,
-                humidity_steps,
-                pressure_high,
-                pressure_low,
-            )
+            pack_into(">I7s", out, at, age_ms, values)
             at += 11
         return at
 

@@ -93,7 +93,7 @@ class Sender:
         self._hello_wait_ms = self._ack_wait_ms = _FIRST_WAIT_MS
         self._unanswered = 0
         self.unsent = 0  # the lowest sequence number that has never been sent
-        self._notices_sent: list[bytes] = []
+        self._notices_sent: tuple[bytes, ...] = ()
         self._sent_us = self._sealing_us = 0
         self._key_times = self.exchange_times = b""
 
@@ -213,12 +213,12 @@ class Sender:
         frame, backlog, ticks_us = self._frame, self._backlog, self._board.ticks_us
         self._counter += 1
         pack_into(HEADER, frame, 0, frames.DATA, self._session, self._counter)
-        self._notices_sent = []
+        self._notices_sent = ()
         if self.notices:
             at, rest = HEADER_BYTES, b""
             for record in self.notices.values():
                 if len(rest) + len(record) <= _NOTICE_BYTES:
-                    self._notices_sent.append(record)
+                    self._notices_sent += (record,)
                     rest += record
         else:
             first, count = backlog.first, backlog.held

@@ -12,12 +12,11 @@
 // Curve code may copy and swap `storage`, but gives it no meaning.
 typedef union {
 #if SC_WIDE_MULTIPLY
-    int32_t limb[9];
-    uint32_t storage[9];
+    int32_t limb[10];
 #else
     int16_t limb[20];
-    uint32_t storage[10];
 #endif
+    uint32_t storage[10];
 } sc_f25519;
 
 // Ignores bit 255. The number need not be below the prime.

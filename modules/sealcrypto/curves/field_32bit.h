@@ -40,4 +40,32 @@ SC_INLINE uint64_t sc_sum_total(const sc_sum *sum) {
     return (uint64_t)(sum->high + carries) << 32 | sum->low;
 }
 
+// A sum below 2^59 in size, in four instructions a term where sc_sum takes six. `low` is the sum
+// modulo 2^32. `high` adds up the terms without their last 28 bits. The words overlap by four bits,
+// which hold what `high` is short by.
+typedef struct {
+    uint32_t low, high;
+} sc_rough_sum;
+
+// Adds the product of a signed 28-bit factor and a signed 32-bit one.
+SC_INLINE void sc_rough_sum_multiply(sc_rough_sum *sum, uint64_t a, uint64_t b) {
+    int32_t raised = (int32_t)((uint32_t)a << 4);
+    sum->low += (uint32_t)a * (uint32_t)b;
+    sum->high += (uint32_t)((uint64_t)((int64_t)raised * (int32_t)b) >> 32);
+    __asm__ volatile("" : : "r"(sum->low), "r"(sum->high));
+}
+
+// Adds a signed 32-bit number times 2^bits, for up to 28 bits.
+SC_INLINE void sc_rough_sum_shift_left(sc_rough_sum *sum, uint64_t a, unsigned bits) {
+    sum->low += (uint32_t)a << bits;
+    sum->high += (uint32_t)((int32_t)a >> (28 - bits));
+}
+
+// The sum, less `high` times 2^28. Each term leaves under 2^28.
+SC_INLINE uint64_t sc_rough_sum_rest(const sc_rough_sum *sum) {
+    // Later sums load their factors again. Kept from this one, they would spill.
+    __asm__ volatile("" : : : "memory");
+    return sum->low - (sum->high << 28);
+}
+
 #endif

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Literal
 
 LIMB_BITS = 13
@@ -24,7 +25,11 @@ Operation = Literal[
     "low",  # the low `number` bits of x
     "high",  # x >> number, with x read as signed
     "high_unsigned",  # x >> number, with x read as unsigned
-    "sum",  # of any number of operands, in the 64-bit kernels of wide.py alone
+    # These are in the 64-bit kernels of wide.py alone.
+    "sum",  # of any number of operands
+    "rough_sum",  # the same, but it can only be split into the next two
+    "rough_high",  # x >> number, or less by under the number of its terms
+    "rest",  # what that leaves of x
 ]
 
 
@@ -81,7 +86,7 @@ class Program:
     result: Bounds
     meaning: Callable[..., object]
     values: list[Value] = field(default_factory=list)
-    limb_bits: int = LIMB_BITS
+    limb_bits: float = LIMB_BITS
 
     def __post_init__(self) -> None:
         self._constants: dict[int, Value] = {}
@@ -89,6 +94,10 @@ class Program:
             name: Value(self, "argument", number=position)
             for position, name in enumerate(["out", *self.parameters])
         }
+
+    def position(self, index: int) -> int:
+        """Of a limb's lowest bit. Limbs of 25.5 bits have 26 and 25 in turn."""
+        return ceil(self.limb_bits * index)
 
     def constant(self, number: int) -> Value:
         if number not in self._constants:

@@ -61,8 +61,8 @@ class Proof:
         ]
 
     def element(self, limbs: list[Polynomial]) -> Polynomial:
-        bits = self.program.limb_bits
-        return sum((limb.times(1 << bits * i) for i, limb in enumerate(limbs)), Polynomial({}))
+        position = self.program.position
+        return sum((limb.times(1 << position(i)) for i, limb in enumerate(limbs)), Polynomial({}))
 
     def variable(self, interval: Interval) -> Polynomial:
         self.ranges.append(interval)
