@@ -16,6 +16,6 @@ $(BUILD)/low.ld: $(LD_FILES)
 $(BUILD)/run_selftest.elf $(BUILD)/square_a_constant.elf: $(BUILD)/%.elf: $(MODULE_O) $(SUPPORT_O) $(BUILD)/low.ld
 	$(LD) -nostdlib -T $(BUILD)/low.ld --gc-sections -e $* -o $@ $(filter %.o,$^)
 
-# The two files that our board builds otherwise than the port does, with nothing dropped.
-$(BUILD)/interpreter.elf: $(BUILD)/py/map.o $(BUILD)/py/vm.o
+# The files that our board builds otherwise than the port does, with nothing dropped.
+$(BUILD)/interpreter.elf: $(patsubst %,$(BUILD)/py/%.o,bc gc map objfun vm)
 	$(LD) -nostdlib -T $(LD_FILES) --unresolved-symbols=ignore-all -e mp_execute_bytecode -o $@ $^

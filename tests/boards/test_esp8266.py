@@ -87,7 +87,12 @@ def test_the_module_lies_wholly_in_flash(built):
 
 def test_the_tuned_interpreter_takes_no_instruction_ram(built):
     code = functions(built / "interpreter.elf")
-    assert {"mp_map_lookup", "mp_execute_bytecode", "find_and_remember"} <= code.keys()
+    assert {
+        "mp_map_lookup",
+        "mp_execute_bytecode",
+        "find_and_remember",
+        "take_frame",
+    } <= code.keys()
     assert [name for name, address in code.items() if address not in FLASH] == []
 
 

@@ -17,5 +17,6 @@ def test_a_node_spends_what_the_manual_says():
     )
     assert counted.keys() == recorded.keys()
     assert {job: count for job, count in counted.items() if count > 1.03 * recorded[job]} == {}
-    assert counted["handshake-x25519"] <= 4_600_000
+    assert counted["handshake-x25519"] <= 3_500_000
+    assert counted["reading-and-ack-mqtt"] <= 250_000
     assert counted["handshake-hybrid"] <= 6_500_000

@@ -20,8 +20,7 @@ _TICKS = const(0x3FFFFFFF)
 # The unix port does not name these. The values are the same in Linux and lwIP.
 _IPPROTO_TCP = const(6)
 _TCP_NODELAY = const(1)
-# The ESP8266's _boot.py collects after 9 KB. That counts each call's frame, which is freed at once,
-# and frames are most of what a node allocates.
+# The ESP8266's _boot.py collects after 9 KB, and each collection takes about a millisecond.
 _COLLECT_BYTES = const(18_000)
 _DATA = const(4)  # esp32.HEAP_DATA
 _INTERNAL = const(0x800)  # ESP-IDF's MALLOC_CAP_INTERNAL: Wi-Fi cannot live in PSRAM alone

@@ -31,7 +31,7 @@ class CipherState:
     def __init__(self, cipher: int, key: bytes) -> None:
         chacha = cipher == 1
         self._aead = (sealcrypto.ChaCha20Poly1305 if chacha else sealcrypto.AESGCM)(
-            key[: _CIPHERS[cipher - 1][1]]
+            key if chacha else key[: _CIPHERS[cipher - 1][1]]
         )
         self._nonce = bytearray(12)
         # Noise's counter is little-endian for ChaCha and big-endian for AES. We use 16 bits.
@@ -59,13 +59,19 @@ class Handshake:
     """The initiator calls `write_first` and `read_second`, the responder the other two.
 
     `suite` is the curve's code times 256, plus the cipher's. `key_us` adds up the time spent on
-    the curve, by `ticks_us`, which wraps at 2^30.
+    the curve, by `ticks_us`, which wraps at 2^30. `opening` depends on the suite and the key alone,
+    so one handshake's can be given to the next. It is as secret as the key.
     """
 
     _pattern = "NNpsk0"
 
     def __init__(
-        self, suite: int, psk: bytes, prologue: bytes, ticks_us: "Callable[[], int]"
+        self,
+        suite: int,
+        psk: bytes,
+        prologue: bytes,
+        ticks_us: "Callable[[], int]",
+        opening: bytes = b"",
     ) -> None:
         curve, self._cipher = suite >> 8, suite & 0xFF
         if not (0 < curve <= len(_CURVES) and 0 < self._cipher <= len(_CIPHERS)):
@@ -75,12 +81,14 @@ class Handshake:
         self._ticks_us = ticks_us
         self.key_us = 0
 
-        words = self._pattern, curve_name, _CIPHERS[self._cipher - 1][0]
-        name = ("Noise_%s_%s_%s_SHA256" % words).encode()
-        start = sha256(name) if len(name) > 32 else name + bytes(32 - len(name))
-        keys = hkdf_sha256(start, psk, b"", 64)  # MixKeyAndHash; `e` replaces its third output
-        self._chain = keys[:32]
-        self.hash = sha256(sha256(start + prologue) + keys[32:])
+        if not opening:
+            words = self._pattern, curve_name, _CIPHERS[self._cipher - 1][0]
+            name = ("Noise_%s_%s_%s_SHA256" % words).encode()
+            start = sha256(name) if len(name) > 32 else name + bytes(32 - len(name))
+            # MixKeyAndHash; `e` replaces its third output
+            opening = start + hkdf_sha256(start, psk, b"", 64)
+        self.opening, self._chain = opening, opening[32:64]
+        self.hash = sha256(sha256(opening[:32] + prologue) + opening[64:])
 
     def write_first(self, private: bytes, payload: bytes) -> bytes:
         self._private = self._scalar(private)

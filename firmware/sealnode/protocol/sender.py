@@ -55,6 +55,7 @@ class Sender:
     """
 
     _batch = 22  # readings in a record of at most 255 bytes
+    _opening = b""
 
     def __init__(
         self, settings: "Settings", backlog: "Backlog", counters: "Counters", board: "Sources"
@@ -162,13 +163,16 @@ class Sender:
             suite = curve << 8 | frames.CIPHERS.index(settings["cipher"])
             header = pack(HEADER, frames.HELLO, session, suite)
             prologue = frames.prologue(header, settings["name"])
+            given = suite, settings["key"], prologue, board.ticks_us, self._opening
             if curve == _HYBRID:
                 from sealnode.protocol.hybrid import HybridHandshake
 
-                handshake = HybridHandshake(suite, settings["key"], prologue, board.ticks_us)
+                handshake = HybridHandshake(*given)
                 self._frame[:HEADER_BYTES], handshake.room = header, self._frame[HEADER_BYTES:]
             else:
-                handshake = Handshake(suite, settings["key"], prologue, board.ticks_us)
+                handshake = Handshake(*given)
+            if self._deliveries == 1:  # otherwise handshakes are too rare to repay its 112 bytes
+                self._opening = handshake.opening
             # An ESP's random source is weak while its radio is off. The secret seed and a header
             # that never repeats keep this key fresh even if the source gives a constant. On a
             # restored board the header does repeat, so the payload and the microseconds go in too.

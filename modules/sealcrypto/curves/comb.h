@@ -11,7 +11,8 @@
 
 #include <stdint.h>
 
-#define SC_COMBS 4
+#include "../common/lx106.h"
+
 #define SC_COMB_TEETH 5
 #define SC_COMB_ENTRIES (1 << (SC_COMB_TEETH - 1))
 
@@ -24,6 +25,17 @@ typedef struct {
 static inline uint32_t sc_opaque_mask(uint32_t mask) {
     __asm__("" : "+r"(mask));
     return mask;
+}
+
+// `chosen` if the mask is all ones, and `other` if it is zero. The mask must be opaque.
+static inline __attribute__((always_inline)) uint32_t sc_choose(uint32_t mask, uint32_t chosen,
+                                                                uint32_t other) {
+#if SC_LX106_ASSEMBLY
+    __asm__("movnez %0, %1, %2" : "+r"(other) : "r"(chosen), "r"(mask));
+    return other;
+#else
+    return other ^ ((other ^ chosen) & mask);
+#endif
 }
 
 // The digit made of `count` bits of the scalar, `spacing` apart, from bit `first` up.
@@ -47,10 +59,15 @@ static inline __attribute__((always_inline)) void sc_table_select(uint32_t *out,
 #undef MASK
         const uint32_t *word = table;
         for (uint32_t *to = out; to != out + words; to++, word++) {
-#define MASKED(n) (word[n * stride] & mask##n)
-            *to |= MASKED(0) | MASKED(1) | MASKED(2) | MASKED(3) | MASKED(4) | MASKED(5) |
-                   MASKED(6) | MASKED(7);
-#undef MASKED
+            uint32_t found = *to;
+#if SC_LX106_ASSEMBLY
+#define TAKE(n) found = sc_choose(mask##n, word[n * stride], found)
+#else // one mask in all is set, so this does the same in fewer steps
+#define TAKE(n) found |= word[n * stride] & mask##n
+#endif
+            TAKE(0), TAKE(1), TAKE(2), TAKE(3), TAKE(4), TAKE(5), TAKE(6), TAKE(7);
+            *to = found;
+#undef TAKE
         }
     }
 }

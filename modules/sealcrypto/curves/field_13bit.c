@@ -16,6 +16,7 @@
 
 #if SC_LX106_KERNELS
 #include "sc_kernels_lx106.h"
+#include "sums_lx106.h"
 #else
 #include "sc_kernels_portable.h"
 #endif

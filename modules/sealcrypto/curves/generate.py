@@ -7,6 +7,7 @@ from curvegen import emit_c, emit_lx106, kernels, tables, wide, wide_kernels
 from curvegen.proof import prove
 
 NOTICE = "// Written by modules/sealcrypto/curves/generate.py. Do not edit.\n"
+BY_HAND = ("sc_f25519_add", "sc_f25519_subtract")  # for the lx106, in sums_lx106.h
 
 
 def main(folder: Path) -> None:
@@ -19,7 +20,9 @@ def main(folder: Path) -> None:
     files = {
         "sc_kernels_wide.h": "\n".join(map(wide.function, wide_programs)),
         "sc_kernels_portable.h": "\n".join(map(emit_c.function, programs)),
-        "sc_kernels_lx106.h": "\n".join(map(emit_lx106.function, programs)),
+        "sc_kernels_lx106.h": "\n".join(
+            emit_lx106.function(each) for each in programs if each.name not in BY_HAND
+        ),
         "sc_x25519_tables.h": tables.x25519(),
         "sc_p521_tables.h": tables.p521(),
     }

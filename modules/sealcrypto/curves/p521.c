@@ -111,7 +111,7 @@ static __attribute__((noinline)) sc_status multiply_base(uint8_t *public_key,
     sc_p521_from_entry(&p, comb_start); // the remaining doublings make this 2^520 * G
     for (unsigned column = COMB_SPACING; column-- > 0;) {
         // Comb 0 must come last, or the argument about exceptional cases fails.
-        for (unsigned comb = SC_COMBS; comb-- > 0;) {
+        for (unsigned comb = COMBS; comb-- > 0;) {
             unsigned first = 1 + column + comb * SC_COMB_TEETH * COMB_SPACING;
             sc_digit digit = sc_digit_at(scalar, first, COMB_SPACING, SC_COMB_TEETH);
             sc_p521_add(&p, comb_entries + comb * SC_COMB_ENTRIES * ENTRY_WORDS, SC_COMB_ENTRIES,

@@ -92,8 +92,10 @@ static void transform(int32_t *x, int32_t *y, const transition *t, const sc_prim
     sum_y -= multiple_y * prime->offset;
     const int32_t *top = x + prime->limbs - 1;
     do {
-        sum_x = (sum_x >> SC_LIMB_BITS) + u * x[1] + v * y[1];
-        sum_y = (sum_y >> SC_LIMB_BITS) + q * x[1] + r * y[1];
+        int32_t next_x = x[1], next_y = y[1];
+        __asm__("" : "+r"(next_x), "+r"(next_y)); // or GCC loads each twice
+        sum_x = (sum_x >> SC_LIMB_BITS) + u * next_x + v * next_y;
+        sum_y = (sum_y >> SC_LIMB_BITS) + q * next_x + r * next_y;
         *x++ = sum_x & SC_LIMB_MASK;
         *y++ = sum_y & SC_LIMB_MASK;
     } while (x != top);

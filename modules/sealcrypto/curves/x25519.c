@@ -43,12 +43,13 @@ static void set_small(sc_f25519 *out, uint32_t number) {
     sc_f25519_from_words(out, words);
 }
 
-static void swap_if(uint32_t mask, sc_f25519 *a, sc_f25519 *b) {
+static __attribute__((noinline)) void swap_if(uint32_t mask, sc_f25519 *a, sc_f25519 *b) {
     mask = sc_opaque_mask(mask);
+    SC_UNROLL_LIMBS
     for (unsigned i = 0; i < sizeof a->storage / sizeof *a->storage; i++) {
-        uint32_t difference = (a->storage[i] ^ b->storage[i]) & mask;
-        a->storage[i] ^= difference;
-        b->storage[i] ^= difference;
+        const uint32_t first = a->storage[i], second = b->storage[i];
+        a->storage[i] = sc_choose(mask, second, first);
+        b->storage[i] = sc_choose(mask, first, second);
     }
 }
 
@@ -56,7 +57,7 @@ static __attribute__((noinline)) void copy_if(uint32_t mask, sc_f25519 *to, cons
     mask = sc_opaque_mask(mask);
     SC_UNROLL_LIMBS
     for (unsigned i = 0; i < sizeof to->storage / sizeof *to->storage; i++) {
-        to->storage[i] ^= (to->storage[i] ^ from->storage[i]) & mask;
+        to->storage[i] = sc_choose(mask, from->storage[i], to->storage[i]);
     }
 }
 
@@ -96,7 +97,8 @@ static __attribute__((noinline)) void ladder(uint8_t *secret, const uint8_t *pri
         sc_f25519_subtract(&z2, &x3, &z3); // D
 
         // A clamped key ends in three clear bits, which only double. Their sums are never used.
-        if (position >= 3) {
+        // The first sum adds the identity to the peer, which is in its place already.
+        if (position >= 3 && position < 254) {
             sc_f25519 cb;
             sc_f25519_multiply(&cb, &x2, &b);
             sc_f25519_multiply(&z3, &z2, &a); // DA
@@ -177,20 +179,22 @@ static __attribute__((noinline)) void edwards_add(edwards_point *p, const uint32
 
 static __attribute__((noinline)) void multiply_base(uint8_t *public_key,
                                                     const uint8_t *private_key) {
-    uint32_t words[WORDS + 1];
+    uint32_t words[WORDS];
     edwards_point p;
     sc_f25519 *const start[] = {&p.x, &p.y, &p.t};
+    // The combs cover bits 3 to 252, and bit 253 chooses where they start.
     for (unsigned i = 0; i < 3; i++) {
-        sc_table_copy(words, comb_start + i * WORDS, WORDS);
+        sc_table_copy(words, comb_starts + i * WORDS, WORDS);
         sc_f25519_from_words(start[i], words);
+        sc_table_copy(words, comb_starts + (3 + i) * WORDS, WORDS);
+        sc_f25519_from_words(&p.z, words);
+        copy_if(-(uint32_t)(private_key[31] >> 5 & 1), start[i], &p.z);
     }
     set_small(&p.z, 1);
     load_clamped(words, private_key);
-    words[WORDS] = 0;
 
-    // The combs cover bits 3 to 262.
     for (unsigned column = COMB_SPACING; column-- > 0;) {
-        for (unsigned comb = 0; comb < SC_COMBS; comb++) {
+        for (unsigned comb = 0; comb < COMBS; comb++) {
             unsigned first = 3 + column + comb * SC_COMB_TEETH * COMB_SPACING;
             edwards_add(&p, comb_entries + comb * SC_COMB_ENTRIES * ENTRY_WORDS,
                         sc_digit_at(words, first, COMB_SPACING, SC_COMB_TEETH));

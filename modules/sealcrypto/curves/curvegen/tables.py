@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from .kernels import P521, P25519
 
-COMBS = 4
 TEETH = 5
-X25519_SPACING = 13
-P521_SPACING = 26
+X25519_COMBS, X25519_SPACING = 5, 10
+P521_COMBS, P521_SPACING = 4, 26
 
 Point = tuple[int, int]
 
@@ -72,10 +71,10 @@ class _Group:
             result = self.add(result, point)
         return result
 
-    def combs(self, powers: list[Point], spacing: int) -> list[Point]:
+    def combs(self, powers: list[Point], count: int, spacing: int) -> list[Point]:
         """`powers[i]` is the point that bit i of the scalar adds or takes away."""
         entries = []
-        for comb in range(COMBS):
+        for comb in range(count):
             *lower, top = powers[comb * TEETH * spacing :: spacing][:TEETH]
             sums = [top]
             for tooth in lower:
@@ -95,20 +94,26 @@ def _array(name: str, numbers: Iterable[int], words_each: int) -> str:
 def x25519() -> str:
     p = P25519
     group = _Group(_add_edwards, lambda point: (-point[0] % p, point[1]))
-    bits = COMBS * TEETH * X25519_SPACING
-    powers = group.doublings(EDWARDS_BASE, bits + 2)
-    # A clamped key is 8b. The combs sum (2b - (2^bits - 1)) * 4B, and the start makes up the rest.
-    start = 4 * (2**bits - 1) * pow(2, 1 - X25519_SPACING, EDWARDS_ORDER) % EDWARDS_ORDER
-    x, y = group.total(power for i, power in enumerate(powers) if start >> i & 1)
+    bits = X25519_COMBS * TEETH * X25519_SPACING
+    powers = group.doublings(EDWARDS_BASE, EDWARDS_ORDER.bit_length())
+    # A clamped key is 8b + top, where b has that many bits and the top is one of two numbers. The
+    # combs sum (2b - (2^bits - 1)) * 4B, and the start makes up the rest.
+    starts: list[int] = []
+    for top in (2**254, 2**254 + 2**253):
+        start = (
+            (top + 4 * (2**bits - 1)) * pow(2, 1 - X25519_SPACING, EDWARDS_ORDER) % EDWARDS_ORDER
+        )
+        x, y = group.total(power for i, power in enumerate(powers) if start >> i & 1)
+        starts += x, y, x * y % p
     half = pow(2, -1, p)
     entries = [
         coordinate % p
-        for x, y in group.combs(powers[2:], X25519_SPACING)
+        for x, y in group.combs(powers[2:], X25519_COMBS, X25519_SPACING)
         for coordinate in ((y + x) * half, (y - x) * half, EDWARDS_D * x * y)
     ]
     return (
-        f"#define COMB_SPACING {X25519_SPACING}\n"
-        + _array("comb_start", (x, y, x * y % p), 8)
+        f"#define COMBS {X25519_COMBS}\n#define COMB_SPACING {X25519_SPACING}\n"
+        + _array("comb_starts", starts, 8)
         + _array("comb_entries", entries, 8)
     )
 
@@ -120,9 +125,13 @@ def p521() -> str:
         raise ValueError("some scalar would make the last addition of P-521 a doubling")
     group = _Group(_add_p521, lambda point: (point[0], -point[1] % P521))
     powers = group.doublings(P521_BASE, 520)
-    entries = [coordinate for point in group.combs(powers, P521_SPACING) for coordinate in point]
+    entries = [
+        coordinate
+        for point in group.combs(powers, P521_COMBS, P521_SPACING)
+        for coordinate in point
+    ]
     return (
-        f"#define COMB_SPACING {P521_SPACING}\n"
+        f"#define COMBS {P521_COMBS}\n#define COMB_SPACING {P521_SPACING}\n"
         + _array("group_order", [P521_ORDER], 17)
         + _array("curve_b", [P521_B], 17)
         + _array("comb_start", powers[520 - (P521_SPACING - 1)], 17)
