@@ -45,6 +45,10 @@ def test_counts_and_sizes_keep_their_limits(target):
     assert not any(broken.values()), broken
 
 
+def test_x25519_on_rv32_meets_its_target():
+    assert over("rv32", "instructions", {"x25519-shared": 1_600_000}) == {}
+
+
 def test_the_whole_module_fits_80_kb_of_flash():
     layout = (BUILD / "runtimes/esp8266/firmware.map").read_text().split("Linker script and")[1]
     section = r"^ \.(?:text|literal|rodata|data|irom)\S*\s+0x\w+\s+(0x\w+) \S*/sealcrypto\S*\.o$"
