@@ -41,7 +41,7 @@ JOBS = {
 # first and then makes no garbage, so every collection is the node's own, and is counted.
 PROBE = """
 from emulator import pause_count, resume_count
-from sealnode import node, settings
+from sealnode import node, settings, suite
 from sealnode.boards.micropython import MicroPythonBoard
 from sealnode.simulation import chip, weather
 part, repeats = %r
@@ -70,7 +70,9 @@ class Board(MicroPythonBoard):
 real_now_ms, real_ready = MicroPythonBoard.now_ms, MicroPythonBoard.ready
 model, board, now, resume = chip.Chip(weather.Weather(1)), Board("emulated"), 0, pause_count
 board.sleep_ms = lambda ms: None
-running = node.Node(settings.load(), board)
+given = settings.load()
+suite.load(given)
+running = node.Node(given, board)
 for repeat in range(-2, repeats):
     if part == "handshake":
         running.sampler.poll(now)

@@ -20,8 +20,6 @@ _TICKS = const(0x3FFFFFFF)
 # The unix port does not name these. The values are the same in Linux and lwIP.
 _IPPROTO_TCP = const(6)
 _TCP_NODELAY = const(1)
-# The ESP8266's _boot.py collects after 9 KB, and each collection takes about a millisecond.
-_COLLECT_BYTES = const(18_000)
 _DATA = const(4)  # esp32.HEAP_DATA
 _INTERNAL = const(0x800)  # ESP-IDF's MALLOC_CAP_INTERNAL: Wi-Fi cannot live in PSRAM alone
 
@@ -34,8 +32,6 @@ except ImportError:
 class MicroPythonBoard(BaseBoard):
     def __init__(self, runtime: str) -> None:
         self.runtime = runtime
-        if sys.platform == "esp8266":
-            gc.threshold(_COLLECT_BYTES)
         self._ticks_ms = time.ticks_ms()
         self._now_ms = 0
         self._poll = select.poll()
