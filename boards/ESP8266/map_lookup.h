@@ -11,6 +11,9 @@
 
 mp_map_elem_t *general_mp_map_lookup(mp_map_t *map, mp_obj_t key, mp_map_lookup_kind_t kind);
 
+// An ordered map that failed to grow has fewer slots than `alloc` says.
+#define SLOTS(map) ((map)->is_ordered ? (map)->used : (map)->alloc)
+
 static mp_map_elem_t *scan(mp_map_elem_t *first, mp_map_elem_t *end, mp_obj_t key) {
     while (end - first >= 4 && end[-1].key != key && end[-2].key != key && end[-3].key != key &&
            end[-4].key != key) {
@@ -29,7 +32,7 @@ find_and_remember(mp_map_t *map, mp_obj_t key, mp_map_lookup_kind_t kind, uint8_
     mp_map_elem_t *slot;
     if (kind == MP_MAP_LOOKUP && map->all_keys_are_qstrs && mp_obj_is_qstr(key) &&
         map->alloc <= MOST_SLOTS_TO_SCAN) {
-        slot = scan(map->table, map->table + map->alloc, key);
+        slot = scan(map->table, map->table + SLOTS(map), key);
     } else {
         slot = general_mp_map_lookup(map, key, kind);
     }
@@ -43,7 +46,7 @@ mp_map_elem_t *mp_map_lookup(mp_map_t *map, mp_obj_t key, mp_map_lookup_kind_t k
     // The slot in which a key was last found. A wrong hint only costs time.
     static uint8_t hints[256];
     uint8_t *hint = &hints[((uintptr_t)key ^ (uintptr_t)map) / 16 % sizeof hints];
-    if (*hint < map->alloc && map->table[*hint].key == key) {
+    if (*hint < SLOTS(map) && map->table[*hint].key == key) {
         if (kind != MP_MAP_LOOKUP_REMOVE_IF_FOUND) {
             return &map->table[*hint];
         }

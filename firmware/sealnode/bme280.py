@@ -50,7 +50,8 @@ class Calibration:
     """One chip's trimming, which turns its ADC codes into physical values.
 
     `t_fine` is the datasheet's name for the temperature in 1/5120 degC. With a real chip's trimming
-    and within its range, nothing needs integers beyond MicroPython's 31-bit small ones.
+    and within its range, a step seldom outgrows MicroPython's 31-bit small integers. One that does
+    is only slower.
     """
 
     def __init__(

@@ -83,6 +83,7 @@ def run(
             ending = _run_cell(settings, board, cell, slept[_CELL_BYTES:])
         finally:
             board.configure(settings)
+            suite.load(settings)
         if not ending:
             return None
         result = records.pack(trial_records.RESULT, cell[:4] + struct.pack(">BI", *ending))

@@ -75,3 +75,18 @@ def test_spare_frames_cost_no_heap_and_survive_no_collection(board):
     """).split()
     assert int(total) == sum(range(40))
     assert int(lost) < 512
+
+
+def test_an_ordered_dictionary_that_failed_to_grow_can_be_read(board):
+    printed = board("""
+        import collections, micropython
+        table = collections.OrderedDict()
+        micropython.heap_lock()
+        try:
+            table["print"] = 1
+        except MemoryError:
+            pass
+        micropython.heap_unlock()
+        print("print" in table)
+    """)
+    assert printed == "False"

@@ -40,6 +40,10 @@ def too_many_rough_terms(kernel, a):
     wide.rough_total([a << 0 for _ in range(17)], kernel.constant(0))
 
 
+def reused_term(kernel, a):
+    wide.rough_total([a << 0] * 2, kernel.constant(0))
+
+
 def negative_carry(kernel, a):
     wide.rough_total([a << 0], kernel.constant(-1))
 
@@ -55,6 +59,7 @@ def negative_carry(kernel, a):
         (wide_rough_factor, "a factor spans"),
         (rough_overflow, "a column spans"),
         (too_many_rough_terms, "a carry spans"),
+        (reused_term, "used twice"),
         (negative_carry, "a carry spans"),
     ],
 )

@@ -70,7 +70,10 @@ class WideProof(Proof):
 
     def rest(self, column: Value) -> Polynomial:
         carry, *terms = column.operands
+        operands = [operand for value in self.program.values for operand in value.operands]
         for term in terms:
+            if operands.count(term) > 1:  # the C adds it once, where it is made
+                raise ProofError(f"{self.program.name}: a rough sum's term is used twice")
             fits = _ROUGH_FACTOR if term.operation == "multiply" else _WORD
             self.within(term.operands[0], fits, "a factor")
         room = 2**32 - (len(terms) << ROUGH_BITS)
