@@ -1,7 +1,7 @@
 // For py/gc.c alone: a returning call's frame serves the next call that needs one of its size.
 //
-// Frames are most of what a node allocates, and finding room in the heap is slow. The collector
-// does not see the spare ones, so they are forgotten before it runs, and cost no heap.
+// Frames are most of what a node allocates, and finding room in the heap is slow. The spare ones
+// are freed before each collection, so they cost no heap.
 #include <string.h>
 
 #include "py/bc.h"
@@ -44,8 +44,15 @@ void gc_init(void *start, void *end) {
     plain_gc_init(start, end);
 }
 
+// Forgetting them would not do: one stale pointer would keep a list, and all that its calls used.
 void gc_collect_start(void) {
-    memset(spare_frames, 0, sizeof spare_frames);
+    for (size_t blocks = 0; blocks < MP_ARRAY_SIZE(spare_frames); blocks++) {
+        while (spare_frames[blocks]) {
+            spare_frame *frame = spare_frames[blocks];
+            spare_frames[blocks] = frame->next;
+            gc_free(frame);
+        }
+    }
     plain_gc_collect_start();
 }
 
