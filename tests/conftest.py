@@ -1,3 +1,4 @@
+import gc
 import signal
 from contextlib import ExitStack
 
@@ -28,6 +29,11 @@ for number in signal.SIGHUP, signal.SIGINT:
 def pytest_collection_modifyitems(items):
     """The longest tests go first, or one of them would run alone at the end."""
     items.sort(key=lambda item: not item.nodeid.startswith("tests/system/"))
+
+
+def pytest_collection_finish():
+    """The node's code collects garbage often, and would walk all of pytest's objects each time."""
+    gc.freeze()
 
 
 @pytest.fixture

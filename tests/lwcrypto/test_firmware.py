@@ -32,6 +32,7 @@ def test_the_esp8266_lacks_it(tmp_path):
     assert f"{tmp_path}/lwcrypto/" not in objects
 
 
+@pytest.mark.slow
 def test_the_switch_puts_it_wholly_in_the_esp8266s_flash(tmp_path):
     # The port's qstr pass needs the SDK, so its results come from the runtimes.
     for name in ("genhdr", "sealcrypto-generated"):

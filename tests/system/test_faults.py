@@ -21,7 +21,9 @@ def stored(home):
     return [node["stored"] for node in overview(home)["nodes"]]
 
 
-@pytest.mark.parametrize("victim", ["observer", "broker", "gateway", "amqtt"])
+@pytest.mark.parametrize(
+    "victim", ["observer", "broker", "gateway", pytest.param("amqtt", marks=pytest.mark.slow)]
+)
 def test_a_kill_in_the_middle_of_a_run_loses_nothing(home, stack, victim):
     ports = ("--http-port", reserved_port(), "--mqtt-port", reserved_port())
     env = {"SEALMOTE_MOSQUITTO": ""} if victim == "amqtt" else {}

@@ -187,7 +187,9 @@ def test_a_node_of_the_first_release_needs_a_cable_and_can_be_renamed(home, serv
     assert "may still call itself porch" in refusal(home, "node", "add", "porch")
 
 
-@pytest.mark.parametrize("choices", [{}, {"deep_sleep": True, "awake_limit_s": 2}])
+@pytest.mark.parametrize(
+    "choices", [pytest.param({}, marks=pytest.mark.slow), {"deep_sleep": True, "awake_limit_s": 2}]
+)
 def test_a_node_moves_to_the_next_address_when_the_old_one_is_gone(home, stack, start, choices):
     serve = stack.enter_context(Serve(home))
     start(runtime="esp8266", trial_s=3, **choices)

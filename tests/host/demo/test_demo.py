@@ -172,7 +172,7 @@ def test_the_same_subscriber_sees_every_reading_in_the_plain_profile(tmp_path):
 NODE_FIRST = 1859  # a seed that kills a node well before any fault can hold up its readings
 
 
-@pytest.mark.parametrize("seed", [2, NODE_FIRST])
+@pytest.mark.parametrize("seed", [pytest.param(2, marks=pytest.mark.slow), NODE_FIRST])
 def test_every_reading_is_stored_once_through_faults(tmp_path, seed):
     home = Home(tmp_path / "demo")
     result = run(home, "demo", "faults", "--seed", seed, "--seconds", 5, "--json")

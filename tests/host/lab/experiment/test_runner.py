@@ -3,6 +3,8 @@
 import os
 import signal
 
+import pytest
+
 from sealmote.lab.experiment import plan as plans
 from sealmote.lab.experiment.runner import status
 from sealmote.lab.report.analysis import analyse
@@ -64,6 +66,7 @@ def test_a_silent_node_is_named(home, tmp_path):
     assert "no word from sensor" in result.stderr
 
 
+@pytest.mark.slow
 def test_the_timed_board_follows_a_plans_clock_and_a_plan_of_refusals_fails(home, stack, tmp_path):
     file = tmp_path / "plan.toml"
     plan = 'name = "%s"\nblocks = 1\ncell_s = 1\n[[matrix]]\ninterval_s = 0.2\ncpu_mhz = %s\n'

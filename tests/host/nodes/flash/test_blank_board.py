@@ -65,6 +65,7 @@ def test_a_homes_image_is_refused_to_a_node_that_needs_more(
     assert home.key_file("attic") == before
 
 
+@pytest.mark.slow
 def test_a_labs_image_is_accepted_for_a_lab_node(home, tmp_path):
     home.add_node("attic", {"lab": True, "bus": "simulated"})
     image = make_image("ESP8266", tmp_path, extras=("lab", "simulation"))
