@@ -92,7 +92,9 @@ def test_orders_are_carried_out_and_reported(home, serve, stack, enrol, listed, 
     assert listed()["sensor"] == "none"
 
 
-@pytest.mark.parametrize("runtime", ["cpython", "micropython", "esp8266"])
+@pytest.mark.parametrize(
+    "runtime", ["cpython", pytest.param("micropython", marks=pytest.mark.slow), "esp8266"]
+)
 def test_each_fault_has_its_line_and_the_rest_go_on(home, serve, enrol, listed, runtime):
     enrol("""
         def stuck():

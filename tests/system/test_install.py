@@ -9,7 +9,10 @@ import pytest
 from support.installed import install
 
 
-@pytest.mark.parametrize(("source", "topology"), [("wheel", "home"), ("git", "paper")])
+@pytest.mark.parametrize(
+    ("source", "topology"),
+    [("wheel", "home"), pytest.param("git", "paper", marks=pytest.mark.slow)],
+)
 def test_an_install_runs_the_demo(tmp_path, source, topology):
     programs = install(tmp_path, source)
     env = {"PATH": str(programs), "SEALMOTE_MOSQUITTO": "", "HOME": os.fspath(tmp_path)}

@@ -83,7 +83,8 @@ def test_a_wrong_address_costs_no_reading(bench_of, choices):
     assert all(row["v"] == 1 for row in last_boot)
 
 
-@pytest.mark.parametrize("start", [START, pytest.param(OWN_MAIN, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("start", [START, OWN_MAIN])
 def test_official_firmware_takes_new_code_and_goes_back_from_bad(bench_of, monkeypatch, start):
     bench = bench_of(ESP32, app(1))
     node_files, native = library.node_files, node_code.native_package

@@ -1,5 +1,6 @@
 """The `sealmote` command. It imports next to nothing before it is ready for a Ctrl-C."""
 
+import gc
 import io
 import os
 import signal
@@ -17,12 +18,15 @@ def main() -> None:
     if (usual := signal.getsignal(signal.SIGINT)) != signal.SIG_IGN:
         signal.signal(signal.SIGINT, lambda *_: os._exit(_INTERRUPTED))
     _prepare_streams()
+    gc.disable()  # imports leave little garbage, and walking what they make slows every start
     import typer
 
     from . import commands
 
     words = commands.in_order(sys.argv[1:])
     app = commands.load(*words[:1])
+    gc.freeze()
+    gc.enable()
     try:
         signal.signal(signal.SIGINT, usual)
         status = app(words, prog_name="sealmote", standalone_mode=False)
