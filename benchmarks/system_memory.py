@@ -46,7 +46,9 @@ def cases() -> list[dict[str, object]]:
         for words in itertools.product(Transport, Agreement, Curve, Cipher)
     ]
     heaviest: dict[str, object] = {"curve": "p521", "cipher": "aes256"}
-    for choices in ({}, heaviest, heaviest | {"lab": True, "profile": "classic"}):
+    hybrid = heaviest | {"curve": "x25519-mlkem768", "agreement": "ephemeral"}
+    classic = heaviest | {"lab": True, "profile": "classic"}
+    for choices in ({}, heaviest, classic, hybrid, hybrid | {"lab": True}):
         most = budget.largest_backlog("ESP32", NodeSettings.model_validate(choices), False)
         found.append(choices | {"backlog": most})
     return found

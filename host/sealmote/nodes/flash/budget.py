@@ -12,7 +12,8 @@ from ...support.errors import UserError
 _NETWORK_BYTES = 52_700
 _READING_BYTES = 13
 # What a node keeps in Python's heap beside its backlog, with room to work. By `lab`.
-_COPIED_NODE_BYTES = {False: 70_000, True: 86_000}
+_COPIED_NODE_BYTES = {False: 74_000, True: 93_000}
+_COPIED_HYBRID_BYTES = 84_000
 _ESP8266_BACKLOG_BYTES = {False: 15_000, True: 9_000}
 _ESP8266_HYBRID_BACKLOG_BYTES = 6_000
 
@@ -51,13 +52,14 @@ def check(board: str, name: str, node: NodeSettings, own_image: bool) -> None:
 
 
 def largest_backlog(board: str, node: NodeSettings, own_image: bool) -> int:
+    is_hybrid = node.curve is Curve.X25519_MLKEM768
     if board not in _MEMORY:
-        is_hybrid = node.curve is Curve.X25519_MLKEM768
         room = _ESP8266_HYBRID_BACKLOG_BYTES if is_hybrid else _ESP8266_BACKLOG_BYTES[node.lab]
     elif own_image:
         room = _MEMORY[board].free_bytes - _NETWORK_BYTES - 2 * STARVED_BYTES
     else:  # a second doubling would take all that Wi-Fi has left
-        room = 2 * _MEMORY[board].first_heap_bytes - _COPIED_NODE_BYTES[node.lab]
+        taken = max(_COPIED_NODE_BYTES[node.lab], _COPIED_HYBRID_BYTES if is_hybrid else 0)
+        room = 2 * _MEMORY[board].first_heap_bytes - taken
     return room // _READING_BYTES
 
 
