@@ -22,6 +22,8 @@ NARROW, WIDE, MARGIN, LINE = 320, 760, 4, 12
 LETTER = 5.0  # a generous mean width at the usual size of text
 COLUMN = 251  # just within the 21 picas of IEEE's journals; Elsevier's 90 mm is 2% more
 _TEXT_SIZE = 9.5
+# Both come with Matplotlib. The first is like a journal's Times, and much the quicker to embed.
+_PRINT_FONTS = ["STIXGeneral", "DejaVu Sans"]
 _STYLE = Path(__file__).with_name("plots.mplstyle")
 
 Key = tuple[str, str]  # a colour, and what it stands for
@@ -69,6 +71,8 @@ class Drawing:
     ) -> None:
         self.width, self.scale = width, COLUMN / width if for_print else 1
         matplotlib.rcParams["font.size"] = _TEXT_SIZE * self.scale
+        if for_print:
+            matplotlib.rcParams["font.family"] = _PRINT_FONTS
         letters = int(width / LETTER)
         title = [] if for_print else wrapped(heading.title, letters * 4 // 5)
         caveat = [] if for_print else wrapped(heading.caveat, letters)

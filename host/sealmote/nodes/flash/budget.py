@@ -16,6 +16,7 @@ _COPIED_NODE_BYTES = {False: 74_000, True: 93_000}
 _COPIED_HYBRID_BYTES = 84_000
 _ESP8266_BACKLOG_BYTES = {False: 15_000, True: 9_000}
 _ESP8266_HYBRID_BACKLOG_BYTES = 6_000
+_ESP8266_AES_BACKLOG_BYTES = 12_000  # a handshake holds several keys, of 512 bytes each
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ def largest_backlog(board: str, node: NodeSettings, own_image: bool) -> int:
     is_hybrid = node.curve is Curve.X25519_MLKEM768
     if board not in _MEMORY:
         room = _ESP8266_HYBRID_BACKLOG_BYTES if is_hybrid else _ESP8266_BACKLOG_BYTES[node.lab]
+        if node.cipher is not Cipher.CHACHA20:
+            room = min(room, _ESP8266_AES_BACKLOG_BYTES)
     elif own_image:
         room = _MEMORY[board].free_bytes - _NETWORK_BYTES - 2 * STARVED_BYTES
     else:  # a second doubling would take all that Wi-Fi has left

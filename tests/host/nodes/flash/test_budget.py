@@ -34,9 +34,12 @@ def test_the_default_node_fits_official_firmware(board):
     assert budget.system_bytes(board, NodeSettings()) >= STARVED_BYTES
 
 
-@pytest.mark.parametrize("lab", [{}, {"lab": True, "profile": "classic"}])
-def test_an_esp8266_runs_with_its_largest_backlog(home, serve, lab):
-    choices = {"curve": "p521", "cipher": "aes256"} | lab
+@pytest.mark.parametrize(
+    "more",
+    [{"agreement": "ephemeral"}, {"cipher": "chacha20"}, {"lab": True, "profile": "classic"}],
+)
+def test_an_esp8266_runs_with_its_largest_backlog(home, serve, more):
+    choices = {"curve": "p521", "cipher": "aes256"} | more
     most = budget.largest_backlog("ESP8266", NodeSettings.model_validate(choices), True)
     home.add_node("attic", choices | {"backlog": most})
 
