@@ -19,7 +19,8 @@ LEAST_FREE_BYTES, LEAST_WITH_MLKEM_BYTES = 12 * 1024, 8 * 1024
 # Counters that outgrow a small integer take a few 16-byte blocks, once.
 LEVEL_BYTES = 256
 
-# Collects after every step, so it also sees the moments when a handshake is in flight.
+# Collects after every step, so it also sees the moments when a handshake is in flight. A bound
+# method runs in a C frame of its own, so what a step leaves there cannot keep garbage alive.
 PROBE = """
 import gc
 from sealnode import settings, start
@@ -27,8 +28,9 @@ def probe():
     given = settings.load()
     board = start.find_board(given)
     node, least = start.Node(given, board), [1 << 20] * 4
+    step = node.step
     while not node.sampler.finished:
-        node.step()
+        step()
         gc.collect()
         quarter = min(4 * node.sampler.taken // given["count"], 3)
         least[quarter] = min(least[quarter], gc.mem_free())

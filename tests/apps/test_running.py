@@ -238,6 +238,7 @@ class DS18X20:
         *(("with_asyncio", each, {"blinks": 1, "period": 1}) for each in ("esp32", "cpython")),
     ],
 )
+@pytest.mark.slow
 def test_an_example_runs(home, serve, listed, example, runtime, values):
     (app := home.folder / "app").mkdir()
     shutil.copy(ROOT / f"examples/apps/{example}.py", app / "__init__.py")

@@ -80,6 +80,7 @@ def keep_an_update_that_never_delivered(patch):
         (keep_an_update_that_never_delivered, "cannot deliver|did not resume"),
     ],
 )
+@pytest.mark.slow
 def test_a_fix_that_is_taken_out_is_missed(monkeypatch, take_out, finding):
     take_out(monkeypatch)
     with pytest.raises(AssertionError, match=finding):

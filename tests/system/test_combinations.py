@@ -69,7 +69,7 @@ def test_the_emulated_esp32_has_the_memory_that_flash_expects():
     benchmark = [sys.executable, ROOT / "benchmarks" / "system_memory.py"]
     result = subprocess.run(benchmark, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert len(result.stdout.splitlines()) == 1 + 48 + 3
+    assert len(result.stdout.splitlines()) == 1 + 48 + 5
 
 
 def test_a_real_week_comes_out_of_the_emulated_board_whole(home, serve, reference):

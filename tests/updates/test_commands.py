@@ -87,6 +87,7 @@ def test_settings_an_app_and_a_key_arrive(home, serve, start, runtime, transport
     ],
     ids=["interrupted", "killed"],
 )
+@pytest.mark.slow
 def test_an_endless_loop_goes_back(home, serve, start, body, cause):
     start(runtime="esp8266", trial_s=1 if cause is None else 60)
     write_app(home, body)

@@ -29,6 +29,7 @@ def written(tmp_path, text):
     return str(path)
 
 
+@pytest.mark.slow
 def test_the_paper_says_what_is_emulated_and_can_run_again_in_its_home(tmp_path):
     home = Home(tmp_path / "demo")
     shown = output(home, "demo", "paper", "--seconds", 1.5)

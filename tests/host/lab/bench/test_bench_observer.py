@@ -15,6 +15,7 @@ needs_mosquitto = pytest.mark.skipif(not find_mosquitto(), reason="Mosquitto is 
 
 
 @needs_mosquitto
+@pytest.mark.slow
 def test_every_reading_is_stored_through_a_restart_and_nothing_is_left(tmp_path):
     words = "--nodes", 20, "--interval", 0.2, "--seconds", 1, "--home", tmp_path, "--json"
     result = json.loads(output(None, "bench", "observer", *words))

@@ -110,6 +110,7 @@ def test_a_bad_time_answer_leaves_the_clock_unset(home, their_server, time_serve
     assert sent_at(their_server.posted[0]).timestamp() == 0
 
 
+@pytest.mark.slow
 def test_every_runtime_and_transport_reaches_our_store(home, stack):
     choices = list(itertools.product(Runtime, ["mqtt", "http"], ["static", "ephemeral"]))
     names = ["sensor", *("-".join(each) for each in choices[1:])]

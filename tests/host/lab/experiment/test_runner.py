@@ -32,6 +32,7 @@ interval_s = 0.2
 """
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_and_a_changed_plan_is_refused(home, stack, tmp_path):
     file, port = tmp_path / "plan.toml", reserved_port()
     file.write_text(PLAN)

@@ -68,6 +68,7 @@ def test_an_absent_meter_or_node_starts_nothing(home, write, tmp_path):
     assert not home.store_file.exists()
 
 
+@pytest.mark.slow
 def test_delays_are_logged_when_the_meter_vanishes(home, stack, write, tmp_path, capsys):
     home.settings_file.write_text(fixed_ports())
     home.add_node("sensor", {"lab": True, "interval_s": 0.2})
