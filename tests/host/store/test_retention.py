@@ -1,5 +1,4 @@
 import threading
-import time
 from contextlib import closing
 
 import pytest
@@ -10,7 +9,7 @@ from sealmote.store.boots import BootName
 from sealmote.store.status import node_statuses
 from sealmote.store.writer import Message, Setup, Writer
 from support.commands import Serve, eventually
-from support.past import DAY, HOUR
+from support.past import DAY, HOUR, NOW
 
 SETUP = Setup("sealed", "mqtt", "static", "x25519", "chacha20", None)
 
@@ -20,7 +19,8 @@ class History:
 
     def __init__(self, home, clocks):
         self.path, self.clocks = home.store_file, clocks
-        clocks.now = time.time_ns() // 1000 - 400 * DAY
+        # Fixed, since the date and the hour decide how summaries fall into the file's pages.
+        clocks.now = NOW - 400 * DAY
         self.writer = Writer(self.path, self.now, "0", "test", "none")
         self.db = database.open_for_writing(self.path)
         self.db.execute("PRAGMA synchronous = OFF")
@@ -140,17 +140,17 @@ def test_a_backlog_goes_in_small_transactions(history):
 
 
 def test_the_file_stays_level_through_daily_restarts(history):
-    sizes = []
+    tables = history.db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'").fetchall()
+    counts, pages = [], []
     for day in range(1, 61):
         history.writer.close(history.now)
         history.writer = Writer(history.path, history.now, "0", "test", "none")
         history.live(day, 24)
         history.prune(10)
-        counted = ("runs", "boots", "health", "messages", "readings", "summaries", "hours")
-        sizes.append([history.one(f"SELECT count(*) FROM {table}") for table in counted])
-        sizes[-1].append(history.one("PRAGMA page_count"))
-    assert sizes[-1][:-1] == sizes[20][:-1]
-    assert sizes[-1][-1] <= sizes[20][-1] + 2
+        counts.append({name: history.one(f"SELECT count(*) FROM {name}") for (name,) in tables})
+        pages.append(history.one("PRAGMA page_count"))
+    assert counts[-1] == counts[20]
+    assert pages[-1] <= pages[20] + 2
     assert node_statuses(history.db)["attic"].stored == 60 * 24
 
 
