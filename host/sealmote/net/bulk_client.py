@@ -6,7 +6,9 @@ takes a few more of its private names. Connecting, TLS, keeping alive and odd pa
 """
 
 import re
+import socket
 import struct
+import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -104,6 +106,10 @@ class BulkPublisher(BulkClient):
     def _take(self, data: bytes) -> bytes:
         end = found.end() if (found := _PUBACKS.match(data)) else 0
         self.unanswered -= end // _PUBACK_BYTES
+        # By default, Mosquitto holds its last answers until TCP has acknowledged the earlier ones,
+        # which Linux puts off for 40 ms when we have no more to send.
+        if sys.platform == "linux" and isinstance(sock := self.socket(), socket.socket):
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
         return data[end:]
 
     def _handle_pubackcomp(self, cmd: Literal["PUBACK", "PUBCOMP"]) -> MQTTErrorCode:
