@@ -16,7 +16,7 @@ from ...home.watcher import HomeWatcher
 from ...store import database, latest, orders, values
 from ...store.latest import Reading
 from ...store.status import NodeStatus, node_statuses
-from ...store.steady_clock import read_clock
+from ...store.steady_clock import SteadyClock, read_clock
 from ...store.values import BME280, App, Layout
 from ...support.clocks import stopwatch_us
 from .messages import Description
@@ -95,10 +95,10 @@ class Devices:
         self.by_identity = {identities.get(n, n): device for n, device in self.shown.items()}
         self.listed = True
         with database.reading(self._home.store_file) as db:
-            abouts, apps = latest.sealed_descriptions(db), values.apps(db)
+            abouts, apps, clock = latest.sealed_descriptions(db), values.apps(db), read_clock(db)
             for name, message in latest.sealed_messages(db, self._last_message).items():
                 if name in self.shown:
-                    self._read_on(db, name, nodes[name], apps.get(name), message)
+                    self._read_on(db, clock, name, nodes[name], apps.get(name), message)
             self._last_message = latest.last_message(db)
             self._diagnose(db)
             ever = defaultdict(list)
@@ -124,9 +124,15 @@ class Devices:
         return next((name for name, each in self.shown.items() if each is device), identity)
 
     def _read_on(
-        self, db: sqlite3.Connection, name: str, node: NodeSettings, app: App | None, message: int
+        self,
+        db: sqlite3.Connection,
+        clock: SteadyClock,
+        name: str,
+        node: NodeSettings,
+        app: App | None,
+        message: int,
     ) -> None:
-        device, clock = self.shown[name], read_clock(db)
+        device = self.shown[name]
         newest = latest.newest_readings(db, message, _MOST_EDGES if app else 4)
         if not (readings := [each for each in newest if each.sealed]):
             return
