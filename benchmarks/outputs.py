@@ -1,15 +1,19 @@
 """How fast each output catches up, in how much memory, and what the outputs cost an observer."""
 
-import asyncio
 import multiprocessing
 import sys
 import tempfile
 import threading
 import time
 import urllib.request
-from contextlib import ExitStack, closing
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -17,17 +21,20 @@ import dashboard
 from sealmote.home.folder import Home
 from sealmote.home.serve_process import ServeProcess
 from sealmote.lab.bench.load.fleet import Fleet, enrol
-from sealmote.net.broker import own_broker
+from sealmote.net.mqtt import Broker, new_client
 from sealmote.outputs.following import Follower
 from sealmote.outputs.forwarding import outputs_of
+from sealmote.outputs.postgres.schema import one
 from sealmote.store import cursors, database, summaries
 from sealmote.support.listening import raise_file_limit
-from servers import PostgresServer
+from servers import MosquittoServer, PostgresServer
 
 LEAST_READINGS_A_SECOND = 20_000
 MOST_RISE = 1.5
 _BACKLOGS = 100_000, 1_000_000
-_NODES, _SECONDS, _SCRAPE_S = 1000, 45, 15
+_NODES, _SECONDS = 1000, 15  # with one scrape, as Prometheus's example settings have it
+_ROUNDS = 5  # a shared computer's speed can halve within a minute, so the homes take turns
+_ON_THEIR_WAY = 2  # of a node's readings, at the end of a run
 _BASE = "serve = {http_port = 0, mqtt_port = 0}\ndashboard.port = 0\n"
 
 
@@ -60,8 +67,42 @@ def catching_up(home: Home, readings: int) -> dict[str, tuple[float, float]]:
     return found
 
 
-def cpu_us_for_a_frame(home: Home, is_scraped: bool) -> tuple[float, float]:
-    """Of the observer's process, and of the outputs'."""
+@contextmanager
+def counting_deliveries(pg: PostgresServer, port: int) -> Iterator[Callable[[], Counter[str]]]:
+    """Yields what gives the readings that each output has delivered, for one node.
+
+    On the broker it hears only that node, since the load shares this process.
+    """
+    heard = Counter[str]()
+    topics = {"readings/node-0": "feed", "sealmote/+/node-0/state": "home_assistant"}
+    client = new_client(Broker("127.0.0.1", port, "the outputs' broker"), "counter")
+    client.user_data_set(heard)
+    for topic, name in topics.items():
+        client.message_callback_add(topic, partial(_count, name))
+    client.connect("127.0.0.1", port)
+    client.subscribe([(topic, 0) for topic in topics])
+    client.loop_start()
+
+    def delivered() -> Counter[str]:
+        with pg.connect() as db:
+            query = "SELECT count(*) FROM sealmote.reading_rows WHERE node = 'node-0'"
+            return heard + Counter(postgres=one(db, query))
+
+    try:
+        yield delivered
+    finally:
+        client.disconnect()
+        client.loop_stop()
+
+
+def _count(name: str, _client: object, heard: Counter[str], _message: object) -> None:
+    heard[name] += 1
+
+
+def cpu_us_for_a_frame(
+    home: Home, outputs: Collection[str], delivered: Callable[[], Counter[str]]
+) -> tuple[float, float]:
+    """Of the observer's process, and of the outputs'. It exits if one of those outputs was idle."""
     keys = enrol(home, _NODES, 1)
     with ServeProcess(home) as serve, ExitStack() as stack:
         url = serve.await_ready()["dashboard"] + "metrics"
@@ -72,16 +113,21 @@ def cpu_us_for_a_frame(home: Home, is_scraped: bool) -> tuple[float, float]:
         def used() -> list[float]:
             return [sum(psutil.Process(p.pid).cpu_times()[:2]) for p in pythons] + [0]
 
-        before, taken = used(), sum(fleet.taken())
-        for _ in range(_SECONDS // _SCRAPE_S):
-            if is_scraped:
-                threading.Thread(target=lambda: urllib.request.urlopen(url).read()).start()
-            fleet.run(_SCRAPE_S)
+        earlier, before, taken = delivered(), used(), sum(fleet.taken())
+        scraper = stack.enter_context(ThreadPoolExecutor())
+        scrape = scraper.submit(lambda: urllib.request.urlopen(url).read()) if outputs else None
+        fleet.run(_SECONDS)
         frames = sum(fleet.taken()) - taken
-        observer, outputs, *_ = (
+        observer, forwarder, *_ = (
             1e6 * (b - a) / frames for a, b in zip(before, used(), strict=True)
         )
-    return observer, outputs
+        sent = delivered() - earlier
+        for name in outputs:
+            if sent[name] < frames // _NODES - _ON_THEIR_WAY:
+                sys.exit(f"{name} delivered {sent[name]} of a node's {frames // _NODES} readings")
+        if scrape and b'node="node-0"' not in scrape.result():
+            sys.exit("/metrics showed no node")
+    return observer, forwarder
 
 
 def measure(folder: Path, pg: PostgresServer, broker_port: int, hook_port: int) -> bool:
@@ -99,29 +145,43 @@ def measure(folder: Path, pg: PostgresServer, broker_port: int, hook_port: int) 
         rate >= LEAST_READINGS_A_SECOND and peak_mb <= 1.1 * small[name][1]
         for name, (rate, peak_mb) in large.items()
     )
-    alone, _ = cpu_us_for_a_frame(home_with(""), is_scraped=False)
-    print(f"with no output, the observer takes {alone:.0f} us for a frame")
-    for what, settings in {
-        "PostgreSQL, the feed, alerts and /metrics": followers + alerts,
-        "those and Home Assistant": f"{followers}{alerts}home_assistant = {broker}\n",
-    }.items():
-        observer, outputs = cpu_us_for_a_frame(home_with(settings), is_scraped=True)
-        print(f"with {what}: {observer:.0f} us, and the outputs' own process {outputs:.0f} us")
-        passed &= observer <= MOST_RISE * alone
+    kinds = {
+        "no output": ("", []),
+        "PostgreSQL, the feed, alerts and /metrics": (followers + alerts, ["postgres", "feed"]),
+        "those and Home Assistant": (
+            f"{followers}{alerts}home_assistant = {broker}\n",
+            ["postgres", "feed", "home_assistant"],
+        ),
+    }
+    runs: dict[str, list[tuple[float, float]]] = {what: [] for what in kinds}
+    with counting_deliveries(pg, broker_port) as delivered:
+        for _ in range(_ROUNDS):
+            for what, (settings, outputs) in kinds.items():
+                runs[what].append(cpu_us_for_a_frame(home_with(settings), outputs, delivered))
+    alone = median(observer for observer, _ in runs["no output"])
+    for what, pairs in runs.items():
+        observers, forwarders = zip(*pairs, strict=True)
+        print(
+            f"with {what}: {median(observers):.0f} us for a frame"
+            f" ({min(observers):.0f} to {max(observers):.0f}),"
+            f" and {median(forwarders):.0f} us in the outputs' own process"
+        )
+        passed &= median(observers) <= MOST_RISE * alone
     return passed
 
 
-async def main() -> bool:
+def main() -> bool:
     raise_file_limit()
     with (
         tempfile.TemporaryDirectory() as folder,
         PostgresServer() as pg,
+        MosquittoServer() as broker,
         HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as hook,
     ):
         pg.start()
-        async with own_broker("127.0.0.1", 0) as broker:
-            return measure(Path(folder), pg, broker.port, hook.server_port)
+        broker.start()
+        return measure(Path(folder), pg, broker.port, hook.server_port)
 
 
 if __name__ == "__main__":
-    sys.exit(not asyncio.run(main()))
+    sys.exit(not main())

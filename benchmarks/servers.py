@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import socket
 import subprocess
 import tempfile
 import time
@@ -14,6 +15,7 @@ from typing import Any, Self
 import psutil
 import psycopg
 
+from sealmote.net.broker import find_mosquitto
 from sealmote.support.listening import reserved
 from sealmote.support.processes import tethered
 
@@ -101,6 +103,24 @@ class PostgresServer(Server):
 
     def connect(self, database: str = "postgres") -> psycopg.Connection[Any]:
         return psycopg.connect(self.dsn(database), password=self.password, autocommit=True)
+
+
+class MosquittoServer(Server):
+    """Unlike a home's own broker, it keeps retained messages, as Home Assistant needs."""
+
+    def start(self) -> None:
+        """Returns when it takes connections."""
+        (settings := self.folder / "mosquitto.conf").write_text(
+            ("user root\n" if os.geteuid() == 0 else "")  # a change of user would cut the tether
+            + f"listener {self.port} 127.0.0.1\nallow_anonymous true\n"
+        )
+        self._launch([find_mosquitto() or "mosquitto", "-c", settings])
+        give_up_at = time.monotonic() + _START_S
+        while time.monotonic() < give_up_at:
+            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
+                return
+            time.sleep(0.1)
+        raise RuntimeError((self.folder / "log").read_text())
 
 
 class NatsServer(Server):
