@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
-from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from statistics import median
@@ -74,13 +73,12 @@ def counting_deliveries(pg: PostgresServer, port: int) -> Iterator[Callable[[], 
     On the broker it hears only that node, since the load shares this process.
     """
     heard = Counter[str]()
-    topics = {"readings/node-0": "feed", "sealmote/+/node-0/state": "home_assistant"}
+    feed, states = "readings/node-0", "sealmote/+/node-0/state"
     client = new_client(Broker("127.0.0.1", port, "the outputs' broker"), "counter")
-    client.user_data_set(heard)
-    for topic, name in topics.items():
-        client.message_callback_add(topic, partial(_count, name))
+    client.message_callback_add(feed, lambda *_: heard.update(["feed"]))
+    client.message_callback_add(states, lambda *_: heard.update(["home_assistant"]))
     client.connect("127.0.0.1", port)
-    client.subscribe([(topic, 0) for topic in topics])
+    client.subscribe([(feed, 0), (states, 0)])
     client.loop_start()
 
     def delivered() -> Counter[str]:
@@ -93,10 +91,6 @@ def counting_deliveries(pg: PostgresServer, port: int) -> Iterator[Callable[[], 
     finally:
         client.disconnect()
         client.loop_stop()
-
-
-def _count(name: str, _client: object, heard: Counter[str], _message: object) -> None:
-    heard[name] += 1
 
 
 def cpu_us_for_a_frame(

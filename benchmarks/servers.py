@@ -7,8 +7,8 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -59,6 +59,22 @@ class Server:
             words = tethered(list(map(str, command)))
             self.process = subprocess.Popen(words, stdout=log, stderr=log, cwd="/", **options)
 
+    def _launch_until_it_answers(
+        self,
+        command: Sequence[object],
+        connect: Callable[[], AbstractContextManager[object]],
+        **options: Any,
+    ) -> None:
+        give_up_at = time.monotonic() + _START_S
+        while time.monotonic() < give_up_at:
+            # It may not start while a process of the last one is still dying.
+            if not self.process or self.process.poll() is not None:
+                self._launch(command, **options)
+            with suppress(OSError, psycopg.OperationalError), connect():
+                return
+            time.sleep(0.1)
+        raise RuntimeError((self.folder / "log").read_text())
+
 
 class PostgresServer(Server):
     """Its user `admin` has `password`, and may do anything. `wrapper` precedes its command."""
@@ -86,17 +102,8 @@ class PostgresServer(Server):
     def start(self) -> None:
         """Returns when it takes connections."""
         where = "-h", "127.0.0.1", "-p", self.port, "-k", ""
-        give_up_at = time.monotonic() + _START_S
-        while time.monotonic() < give_up_at:
-            # It will not start while a process of the last one is still dying.
-            if not self.process or self.process.poll() is not None:
-                self._launch(
-                    [*self._wrapper, self._program, "-D", self._data, *where], **self._user
-                )
-            with suppress(psycopg.OperationalError), self.connect():
-                return
-            time.sleep(0.1)
-        raise RuntimeError((self.folder / "log").read_text())
+        command = [*self._wrapper, self._program, "-D", self._data, *where]
+        self._launch_until_it_answers(command, self.connect, **self._user)
 
     def dsn(self, database: str = "postgres", user: str = "admin") -> str:
         return f"postgresql://{user}@127.0.0.1:{self.port}/{database}"
@@ -114,13 +121,10 @@ class MosquittoServer(Server):
             ("user root\n" if os.geteuid() == 0 else "")  # a change of user would cut the tether
             + f"listener {self.port} 127.0.0.1\nallow_anonymous true\n"
         )
-        self._launch([find_mosquitto() or "mosquitto", "-c", settings])
-        give_up_at = time.monotonic() + _START_S
-        while time.monotonic() < give_up_at:
-            with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
-                return
-            time.sleep(0.1)
-        raise RuntimeError((self.folder / "log").read_text())
+        self._launch_until_it_answers(
+            [find_mosquitto() or "mosquitto", "-c", settings],
+            lambda: socket.create_connection(("127.0.0.1", self.port)),
+        )
 
 
 class NatsServer(Server):
