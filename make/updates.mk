@@ -4,6 +4,6 @@ update-benchmark: setup ## send the emulated ESP8266 a 64 KB update, and give it
 	@$(MAKE) -s -j$(JOBS) node-runtimes
 	$(BIN)/python benchmarks/update.py
 
-power-cuts: setup ## cut both emulated boards' power at every flash write of an update
+power-cuts: setup ## cut both emulated boards' power at the flash writes of updates; takes most of an hour
 	@$(MAKE) -s -j$(JOBS) node-runtimes
 	cd tests && ../$(BIN)/python -m updates.power_cuts

@@ -1,40 +1,55 @@
 """Cuts the power in the middle of a flash write, and sees what the board comes back with.
 
-python -m updates.power_cuts    cuts it at every write
+python -m updates.power_cuts    makes all the cuts that docs/figures.md describes
 """
 
 import itertools
 import logging
+import os
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
+
+import pytest
 
 from sealmote.home.runtimes import Runtime
 from sealnode.protocol import frames
 from sealnode.update.trial import RESTART_STATUS
 from support.commands import reserved_port
+from support.releases import offer_release
 from support.workbench import POWER_CUT, Workbench, edit
 
 # The starts of each: the one that fetches it, its trial, and the one after going back.
 STARTS = {"kept": (0, 1), "crashes": (1, 2), "unreachable": (1, 2)}
 _OLD, _NEW = (1, 1, 1, "chacha20"), (2, 2, 2, "aes128")
+# Fetching Sealmote's code takes thousands of writes, and a cut there takes seconds. The step is
+# odd, so that the cuts fall at every place in a sector.
+_CODE_STEP = 7
 
 
 def _app(version, ending=""):
-    entry = f"""import part
+    entry = f"""import part, sealcrypto
 def setup(node):
     node.sensor("first", lambda: {version})
     node.sensor("second", lambda: part.VERSION)
+    node.sensor("new_module", lambda: int("updates/" in str(sealcrypto)))
     {ending}
 """
     return {"__init__.py": entry, "part.py": f"VERSION = {version}\n"}
 
 
-def cut_throughout(folder, runtime, ending, writes):
-    """`writes()` counts those of a start at which to cut. Returns how many cuts each start got."""
+def cut_throughout(folder, runtime, ending, writes, with_code=False):
+    """`writes(start)` counts those at which to cut. Returns how many cuts each start got."""
     cuts = []
-    with Workbench(folder, runtime, _app(1), trial_s=1 if ending == "unreachable" else 60) as bench:
+    trial_s = 1 if ending == "unreachable" else 60
+    with (
+        Workbench(folder, runtime, _app(1), trial_s=trial_s) as bench,
+        pytest.MonkeyPatch.context() as patch,
+    ):
         bench.settle()
+        if with_code:
+            offer_release(patch, "next")
         bench.write_app(_app(2, "1 / 0" if ending == "crashes" else ""))
         edit(bench.home, "nodes", "porch", cipher="aes128")
         if ending == "unreachable":
@@ -44,26 +59,29 @@ def cut_throughout(folder, runtime, ending, writes):
             bench.save(before := folder / f"before-{start}")
             earlier = list(bench.frames)
             cuts.append(0)
-            for write in writes() if start in STARTS[ending] else ():
+            for write in writes(start) if start in STARTS[ending] else ():
                 if bench.live(bench.settled(), "--cut-at-write", write) != POWER_CUT:
                     break
-                _check(bench, ending)
+                _check(bench, ending, with_code)
                 cuts[-1] += 1
                 bench.restore(before)
                 bench.frames[:] = earlier
             bench.restore(before)
             bench.frames[:] = earlier
             assert bench.live(bench.settled()) in (RESTART_STATUS, None)
-        assert _check(bench, ending) == (_NEW if ending == "kept" else _OLD)
+        assert _check(bench, ending, with_code) == (_NEW if ending == "kept" else _OLD)
     return cuts
 
 
-def _check(bench, ending):
+def _check(bench, ending, with_code):
     found = bench.settle()
     rows = bench.rows()
     # A reading that a failed trial of another app took keeps only the BME280's values.
     seen = [(r["first"], r["second"], r["generation"], r["cipher"]) for r in rows if r["first"]]
     assert set(seen) <= {_OLD, _NEW}, "the node ran a mixture"
+    for row in (row for row in rows if row["first"]):
+        has_new_code = with_code and row["first"] == _NEW[0]
+        assert (row["firmware"] == "next") == row["new_module"] == has_new_code, "code was mixed"
     assert found.state == ("current" if seen[-1] == _NEW else "gone back")
     assert ending == "kept" or seen[-1] == _OLD
     assert [key.generation for key in bench.home.key_file("porch").keys] == [seen[-1][2]]
@@ -77,14 +95,23 @@ def _check(bench, ending):
     return seen[-1]
 
 
-def _every_write(case):
+def _one_share(runtime, ending, with_code, share, shares):
+    def writes(start):
+        step = _CODE_STEP if with_code and start == 0 else 1
+        return itertools.count(1 + share * step, shares * step)
+
     with tempfile.TemporaryDirectory() as folder:
-        return cut_throughout(Path(folder), *case, lambda: itertools.count(1))
+        return cut_throughout(Path(folder), runtime, ending, writes, with_code)
 
 
 if __name__ == "__main__":
     logging.disable()  # each going back would have a line
-    cases = list(itertools.product((Runtime.ESP32, Runtime.ESP8266), STARTS))
+    # The ESP8266's code is frozen into its image.
+    updates = (Runtime.ESP8266, False), (Runtime.ESP32, False), (Runtime.ESP32, True)
+    shares = os.cpu_count()
     with ProcessPoolExecutor() as pool:
-        for (runtime, ending), cuts in zip(cases, pool.map(_every_write, cases), strict=True):
-            print(f"{runtime}, {ending}: whole after {sum(cuts)} cuts, by start {cuts}", flush=True)
+        for (runtime, with_code), ending in itertools.product(updates, STARTS):
+            work = partial(_one_share, runtime, ending, with_code, shares=shares)
+            cuts = [sum(each) for each in zip(*pool.map(work, range(shares)), strict=True)]
+            case = f"{runtime}{' with code' * with_code}, {ending}"
+            print(f"{case}: whole after {sum(cuts)} cuts, by start {cuts}", flush=True)

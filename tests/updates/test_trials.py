@@ -8,11 +8,11 @@ import pytest
 from sealmote.home import node_code
 from sealmote.home.runtimes import Runtime
 from sealmote.nodes import updating
-from sealmote.nodes.flash import library
 from sealmote.nodes.node_process import START
 from sealnode.protocol import frames
 from sealnode.update.trial import RESTART_STATUS
 from support.commands import reserved_port
+from support.releases import offer_release
 from support.workbench import Workbench, edit
 
 ESP8266, ESP32, CPYTHON = Runtime.ESP8266, Runtime.ESP32, Runtime.CPYTHON
@@ -87,31 +87,16 @@ def test_a_wrong_address_costs_no_reading(bench_of, choices):
 @pytest.mark.parametrize("start", [START, OWN_MAIN])
 def test_official_firmware_takes_new_code_and_goes_back_from_bad(bench_of, monkeypatch, start):
     bench = bench_of(ESP32, app(1))
-    node_files, native = library.node_files, node_code.native_package
-
-    def release(code, module, **changed):
-        files = {f"lib/sealnode/{name}.py": text.encode() for name, text in changed.items()}
-        hidden = {path.replace(".py", ".mpy") for path in files}
-        monkeypatch.setattr(node_code, "node_digest", lambda _: code)
-        monkeypatch.setattr(node_code, "native_digest", lambda _: module)
-        monkeypatch.setattr(node_code, "native_package", lambda _: native(module))
-        monkeypatch.setattr(
-            library,
-            "node_files",
-            lambda extras: {p: c for p, c in node_files(extras).items() if p not in hidden} | files,
-        )
-
-    source = (node_code.packing.FOLDER / "__init__.py").read_text().replace('"0.1.0"', '"next"')
-    release("next", "xtensawin", __init__=source)
+    offer_release(monkeypatch, "next")
     bench.queue()
     assert bench.standing().changes == ["Sealmote's code", "the native module"]
     assert bench.settle(start=start).state == "current"
     assert bench.rows()[-1]["firmware"] == "next"
     if start == START:
-        release("next", "rv32imc", __init__=source)
+        offer_release(monkeypatch, "next", "rv32imc")
         assert "arch" in cause_of_going_back(bench)
     else:  # what goes back is the cable's copy, whatever has become of the update's
-        release("broken", "xtensawin", **{"start": "def (", "update/trial": "1 / 0"})
+        offer_release(monkeypatch, "broken", **{"start": "def (", "update/trial": "1 / 0"})
         assert "SyntaxError" in cause_of_going_back(bench, start=start)
 
 
