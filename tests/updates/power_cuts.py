@@ -75,11 +75,11 @@ def cut_throughout(folder, runtime, ending, writes, with_code=False):
 
 def _check(bench, ending, with_code):
     found = bench.settle()
-    rows = bench.rows()
     # A reading that a failed trial of another app took keeps only the BME280's values.
-    seen = [(r["first"], r["second"], r["generation"], r["cipher"]) for r in rows if r["first"]]
+    rows = [row for row in bench.rows() if row["first"]]
+    seen = [(r["first"], r["second"], r["generation"], r["cipher"]) for r in rows]
     assert set(seen) <= {_OLD, _NEW}, "the node ran a mixture"
-    for row in (row for row in rows if row["first"]):
+    for row in rows:
         has_new_code = with_code and row["first"] == _NEW[0]
         assert (row["firmware"] == "next") == row["new_module"] == has_new_code, "code was mixed"
     assert found.state == ("current" if seen[-1] == _NEW else "gone back")
