@@ -20,10 +20,11 @@ from sealmote.support.listening import reserved
 from sealmote.support.processes import tethered
 
 _NOBODY = 65534
-_START_S = 60
 
 
 class Server:
+    _start_s = 60
+
     def __init__(self) -> None:
         self._stack = ExitStack()
         self.folder = Path(self._stack.enter_context(tempfile.TemporaryDirectory(prefix="server-")))
@@ -65,7 +66,7 @@ class Server:
         connect: Callable[[], AbstractContextManager[object]],
         **options: Any,
     ) -> None:
-        give_up_at = time.monotonic() + _START_S
+        give_up_at = time.monotonic() + self._start_s
         while time.monotonic() < give_up_at:
             # It may not start while a process of the last one is still dying.
             if not self.process or self.process.poll() is not None:
@@ -115,14 +116,19 @@ class PostgresServer(Server):
 class MosquittoServer(Server):
     """Unlike a home's own broker, it keeps retained messages, as Home Assistant needs."""
 
+    _start_s = 10
+
+    def __init__(self) -> None:
+        super().__init__()
+        # Any others must list `port` as their last listener, since `start` waits for that one.
+        self.settings = f"listener {self.port} 127.0.0.1\nallow_anonymous true\n"
+
     def start(self) -> None:
         """Returns when it takes connections."""
-        (settings := self.folder / "mosquitto.conf").write_text(
-            ("user root\n" if os.geteuid() == 0 else "")  # a change of user would cut the tether
-            + f"listener {self.port} 127.0.0.1\nallow_anonymous true\n"
-        )
+        user = "user root\n" if os.geteuid() == 0 else ""  # a change of user would cut the tether
+        (path := self.folder / "mosquitto.conf").write_text(user + self.settings)
         self._launch_until_it_answers(
-            [find_mosquitto() or "mosquitto", "-c", settings],
+            [find_mosquitto() or "mosquitto", "-c", path],
             lambda: socket.create_connection(("127.0.0.1", self.port)),
         )
 

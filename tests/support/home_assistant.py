@@ -2,15 +2,11 @@
 
 import asyncio
 import json
-import os
 import subprocess
 import threading
 from contextlib import contextmanager
 from typing import NamedTuple
 
-import pytest
-
-from sealmote.net.broker import find_mosquitto
 from sealmote.net.mqtt import Broker, new_client
 from sealmote.outputs.home_assistant.identity import home_id
 from sealmote.outputs.home_assistant.messages import Topics
@@ -18,7 +14,8 @@ from sealmote.outputs.home_assistant.service import publishing
 from sealmote.support.files import write_private
 from sealnode.protocol import records
 
-from .commands import eventually, is_listening, reserved_port
+from .commands import eventually
+from .mosquitto import GuardedMosquitto
 
 USERNAME, PASSWORD = "sealmote", "correct horse"
 
@@ -36,35 +33,11 @@ def make_certificates(folder):
     return folder / "ca.pem"
 
 
-class Mosquitto:
-    """TLS on `port`, and none on `plain_port`. It forgets retained messages when it stops."""
-
+class Mosquitto(GuardedMosquitto):
     def __init__(self, folder, access=None):
-        self._program = find_mosquitto() or pytest.skip("Mosquitto is not installed")
         self.ca_file = make_certificates(folder)
-        self.port, self.plain_port = reserved_port(), reserved_port()
-        self._folder = folder
-        (folder / "passwords").write_text(f"{USERNAME}:{PASSWORD}\n")
-        subprocess.run(["mosquitto_passwd", "-U", "passwords"], cwd=folder, check=True)
-        (folder / "access").write_text(f"user {USERNAME}\n{access or 'topic readwrite #'}\n")
-        (folder / "mosquitto.conf").write_text(
-            ("user root\n" if os.geteuid() == 0 else "")
-            + "password_file passwords\nacl_file access\nlog_dest none\n"
-            f"listener {self.plain_port} 127.0.0.1\n"
-            f"listener {self.port} 127.0.0.1\ncertfile server.pem\nkeyfile server.key\n"
-        )
-
-    def start(self):
-        command = [self._program, "-c", "mosquitto.conf"]
-        self._process = subprocess.Popen(command, cwd=self._folder)
-        eventually(lambda: is_listening(self.port), 10)
-        return self
-
-    def stop(self, *_):
-        self._process.kill()
-        self._process.wait()
-
-    __enter__, __exit__ = start, stop
+        rules = f"user {USERNAME}\n{access or 'topic readwrite #'}\n"
+        super().__init__(folder, {USERNAME: PASSWORD}, rules)
 
     def plain(self):
         return Broker("127.0.0.1", self.plain_port, "test", USERNAME, PASSWORD)

@@ -2,11 +2,11 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
+from benchmarks.servers import MosquittoServer
 
 from sealmote.home.folder import Home
 from sealmote.home.overview import overview
@@ -21,16 +21,13 @@ from support.commands import (
     eventually,
     exported,
     fixed_ports,
-    is_listening,
     output,
     refusal,
     report,
-    reserved_port,
     run,
 )
+from support.mosquitto import password_setting
 from support.workbench import edit
-
-MOSQUITTO = shutil.which("mosquitto") or "/usr/sbin/mosquitto"
 
 
 @pytest.fixture
@@ -101,14 +98,10 @@ def test_an_endless_loop_goes_back(home, serve, start, body, cause):
 
 
 def test_a_wrong_password_goes_back(home, stack, start, tmp_path):
-    port, passwords = reserved_port(), tmp_path / "passwords"
-    passwords.write_text("host:for the host\nnode:for the node\n")
-    subprocess.run(["mosquitto_passwd", "-U", passwords], check=True, capture_output=True)
-    config = f"user root\nlistener {port} 127.0.0.1\npassword_file {passwords}\n"
-    (tmp_path / "conf").write_text(config)
-    broker = stack.enter_context(subprocess.Popen([MOSQUITTO, "-c", tmp_path / "conf"]))
-    stack.callback(broker.kill)
-    eventually(lambda: is_listening(port))
+    broker = stack.enter_context(MosquittoServer())
+    port, passwords = broker.port, {"host": "for the host", "node": "for the node"}
+    broker.settings = f"listener {port} 127.0.0.1\n" + password_setting(tmp_path, passwords)
+    broker.start()
     edit(home, "broker", host="127.0.0.1", port=port, username="host", node_username="node")
     secrets = 'broker_password = "for the host"\nnode_broker_password = "{}"\n'.format
     home.secrets_file.write_text(secrets("for the node"))

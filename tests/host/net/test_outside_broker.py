@@ -1,10 +1,8 @@
 """Against Mosquitto with a password file, access rules and a certificate from a test CA."""
 
 import asyncio
-import getpass
 import ipaddress
 import signal
-import subprocess
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -16,11 +14,11 @@ from paho.mqtt.publish import multiple
 
 from sealmote.home.folder import Home
 from sealmote.home.provisioning import node_file
-from sealmote.net.broker import find_mosquitto
 from sealmote.net.mqtt import Broker, Connection
 from sealmote.nodes import exporting
 from sealmote.support.errors import UserError
-from support.commands import Serve, eventually, is_listening, refusal, report, reserved_port
+from support.commands import Serve, eventually, refusal, report
+from support.mosquitto import GuardedMosquitto
 
 PASSWORDS = {"host": "host-sesame", "nodes": "node-sesame"}
 RULES = """\
@@ -53,33 +51,16 @@ def certify(path, authority=None):
     return name, key
 
 
-class Mosquitto:
+class Mosquitto(GuardedMosquitto):
     def __init__(self, folder, home):
-        self.folder, self.home = folder, home
-        self.plain, self.tls = reserved_port(), reserved_port()
-        self.authority = certify(home.folder / "ca.pem")
+        super().__init__(folder, PASSWORDS, RULES)
+        self.home, self.authority = home, certify(home.folder / "ca.pem")
         certify(folder / "server.pem", self.authority)
         certify(home.folder / "other.pem")
-        (folder / "rules").write_text(RULES)
-        (folder / "passwords").write_text("".join(f"{u}:{p}\n" for u, p in PASSWORDS.items()))
-        subprocess.run(["mosquitto_passwd", "-U", folder / "passwords"], check=True)
-        (folder / "mosquitto.conf").write_text(
-            f"user {getpass.getuser()}\npassword_file passwords\nacl_file rules\nlog_dest none\n"
-            f"listener {self.plain} 127.0.0.1\n"
-            f"listener {self.tls} 127.0.0.1\ncertfile server.pem\nkeyfile server.key\n"
-        )
-
-    def start(self):
-        self.process = subprocess.Popen([find_mosquitto(), "-c", "mosquitto.conf"], cwd=self.folder)
-        eventually(lambda: is_listening(self.tls), 20)
-
-    def stop(self):
-        self.process.kill()
-        self.process.wait()
 
     def name_in_settings(self, password=PASSWORDS["host"], **changes):
-        section = {"host": "127.0.0.1", "port": self.tls, "tls": True, "ca_file": "ca.pem"}
-        section |= {"username": "host", "node_port": self.plain, "node_username": "nodes"}
+        section = {"host": "127.0.0.1", "port": self.port, "tls": True, "ca_file": "ca.pem"}
+        section |= {"username": "host", "node_port": self.plain_port, "node_username": "nodes"}
         section = {key: value for key, value in (section | changes).items() if value is not None}
         settings = {"serve": {"http_port": 0}, "broker": section}
         self.home.settings_file.write_text(tomlkit.dumps(settings))
@@ -89,12 +70,7 @@ class Mosquitto:
 
 @pytest.fixture
 def mosquitto(tmp_path, home, stack):
-    if not find_mosquitto():
-        pytest.skip("Mosquitto is not installed")
-    broker = Mosquitto(tmp_path, home)
-    broker.start()
-    stack.callback(broker.stop)
-    return broker
+    return stack.enter_context(Mosquitto(tmp_path, home))
 
 
 def connection(home, deliver=lambda *_: None):
@@ -128,7 +104,7 @@ def test_nodes_report_in_plain_to_a_host_on_tls(home, mosquitto):
     ],
 )
 def test_each_mistake_is_named(home, mosquitto, changes, cause):
-    mosquitto.name_in_settings(**({"port": mosquitto.plain} if "port" in changes else changes))
+    mosquitto.name_in_settings(**({"port": mosquitto.plain_port} if "port" in changes else changes))
     with pytest.raises(UserError, match=cause) as caught:
         asyncio.run(connection(home).__aenter__())
     assert "sesame" not in str(caught.value)
@@ -136,7 +112,7 @@ def test_each_mistake_is_named(home, mosquitto, changes, cause):
 
 def test_a_broker_that_is_down_gets_one_line(home, mosquitto):
     mosquitto.name_in_settings()
-    mosquitto.stop()
+    mosquitto.kill()
     assert "Connection refused; start it" in refusal(home, "serve")
 
 
@@ -166,7 +142,7 @@ def test_a_huge_packet_is_cut_short_and_the_next_one_arrives(home, mosquitto):
 
     async def scenario():
         async with connection(home, lambda node, frame: heard.append((node, len(frame)))):
-            multiple(messages, "127.0.0.1", mosquitto.plain, auth=account)
+            multiple(messages, "127.0.0.1", mosquitto.plain_port, auth=account)
             eventually(lambda: len(heard) == 2)
 
     asyncio.run(scenario())
@@ -180,14 +156,14 @@ def test_a_broker_that_returns_is_verified_again(home, mosquitto, caplog):
     caplog.set_level("INFO", "sealmote")
 
     def restart(authority, line):
-        mosquitto.stop()
-        certify(mosquitto.folder / "server.pem", authority)
+        mosquitto.kill()
+        certify(mosquitto.certificates / "server.pem", authority)
         mosquitto.start()
         eventually(lambda: line in caplog.text, 20)
 
     async def scenario():
         async with connection(home):
-            restart(certify(mosquitto.folder / "stranger.pem"), "certificate is not trusted")
+            restart(certify(mosquitto.certificates / "stranger.pem"), "certificate is not trusted")
             assert "connected to the broker again" not in caplog.text
             restart(mosquitto.authority, "connected to the broker again")
 

@@ -60,7 +60,7 @@ def test_every_reading_comes_with_its_time_its_name_and_its_marks(home, mosquitt
 
 def test_what_comes_during_an_outage_follows_it(home, mosquitto, stack):
     home.add_node("attic", {})
-    mosquitto.stop()
+    mosquitto.kill()
     serve = stack.enter_context(Serve(home))
     output(home, "node", "run", "attic", "--count", 33, "--interval", 0)
     assert any("feed: cannot reach" in line for line in serve.process.stderr)

@@ -84,7 +84,7 @@ def test_discovery_outlives_a_birth_and_a_restart(
             listener.client.publish("homeassistant/status", "online")
             eventually(lambda: len(listener.on(config)) == 2, 20)
         assert warnings(caplog) == []
-        mosquitto.stop()
+        mosquitto.kill()
         eventually(lambda: any("cannot be reached" in each for each in warnings(caplog)), 20)
         await_retries()
         assert sum("cannot be reached" in each for each in warnings(caplog)) == 1
@@ -169,11 +169,12 @@ def test_the_nodes_broker_is_known_on_another_port(home, observer, mosquitto, ca
 def test_serve_stores_without_the_broker_and_leaves_a_will(home, mosquitto, stack):
     topics = mosquitto.serve(home)
     home.add_node("attic", {})
-    mosquitto.stop()
+    mosquitto.kill()
     serve = stack.enter_context(Serve(home))
     output(home, "node", "run", "attic", "--count", 1)
     (row,) = exported(home)
-    listener = stack.enter_context(Listener(mosquitto.start()))
+    mosquitto.start()
+    listener = stack.enter_context(Listener(mosquitto))
     state = json.loads(eventually(lambda: listener.on(topics.state("attic")), 30)[0])
     assert state["temperature_c"] == float(row["temperature_c"])
     assert "attic (simulated)" in listener.on(topics.config("attic"))[0]
